@@ -1,0 +1,187 @@
+"""Exact expressions: the operators, their arithmetic and how they are printed."""
+
+import math
+import operator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal
+
+from .errors import ProblemError
+from .limits import MAX_EXACT_BITS, MAX_EXPONENT, MAX_MAGNITUDE
+
+Value = Fraction | float  # a float only where a power made the value irrational
+
+
+def _exact_root(number: int, degree: int) -> int | None:
+    if number < 2:
+        return number
+    if degree > number.bit_length():
+        return None
+    root = 1 << -(-number.bit_length() // degree)
+    while (lower := ((degree - 1) * root + number // root ** (degree - 1)) // degree) < root:
+        root = lower
+    return root if root**degree == number else None
+
+
+def _bits(value: Fraction) -> int:
+    return max(value.numerator.bit_length(), value.denominator.bit_length())
+
+
+def _power(base: Value, exponent: Value) -> Value:
+    if abs(exponent) > MAX_EXPONENT:
+        raise ProblemError(f"an exponent is over the limit of {MAX_EXPONENT:,}")
+    if base < 0 and exponent != int(exponent):
+        raise ProblemError("a negative number has no real fractional power")
+    if isinstance(base, Fraction) and isinstance(exponent, Fraction):
+        if (_bits(base) - 1) * abs(exponent) > MAX_EXACT_BITS:
+            raise ProblemError(f"a power is over the limit of {MAX_EXACT_BITS:,} bits")
+        if exponent.denominator == 1:
+            return base**exponent.numerator
+        top, bottom = (_exact_root(part, exponent.denominator) for part in base.as_integer_ratio())
+        if top is not None and bottom is not None:
+            return Fraction(top, bottom) ** exponent.numerator
+    return float(float(base) ** float(exponent))
+
+
+@dataclass(frozen=True)
+class Operator:
+    """One row of the table that drives arithmetic, parsing, printing and the constructor."""
+
+    symbol: str
+    function: Callable[[Value, Value], Value]
+    precedence: int | None = None  # None: written as a call, `mod(a, b)`
+    family: Literal["sum", "product"] | None = None  # the commutative operation it is a case of
+    inverts: bool = False  # whether the right operand joins its family as an inverse
+
+    @property
+    def commutative(self) -> bool:
+        return self.family is not None and not self.inverts
+
+
+OPERATORS = {
+    row.symbol: row
+    for row in (
+        Operator("+", operator.add, 1, "sum"),
+        Operator("-", operator.sub, 1, "sum", inverts=True),
+        Operator("*", operator.mul, 2, "product"),
+        Operator("/", operator.truediv, 2, "product", inverts=True),
+        Operator("^", _power, 3),
+        Operator("floordiv", lambda a, b: Fraction(math.floor(a / b))),
+        Operator("ceildiv", lambda a, b: Fraction(math.ceil(a / b))),
+        Operator("mod", operator.mod),
+    )
+}
+JOINS = {(row.family, row.inverts): row.symbol for row in OPERATORS.values() if row.family}
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where an operand comes from: the problem's quantities, the model's constants or an earlier step."""
+
+    kind: Literal["quantity", "constant", "step"]
+    index: int
+
+
+@dataclass(frozen=True)
+class Number:
+    """A leaf. It has a source once the expression is tied to a problem."""
+
+    value: Fraction
+    source: Source | None = None
+
+
+@dataclass(frozen=True)
+class Operation:
+    op: str
+    left: "Expression"
+    right: "Expression"
+
+
+Expression = Number | Operation
+
+
+def apply(op: str, left: Value, right: Value) -> Value:
+    """One step of arithmetic. Raises `ProblemError` where the result is undefined or too large."""
+    too_large = f"a result is over the limit of {MAX_MAGNITUDE:.0e}"
+    try:
+        result = OPERATORS[op].function(left, right)
+    except ZeroDivisionError:
+        raise ProblemError("the equation divides by zero") from None
+    except OverflowError:
+        raise ProblemError(too_large) from None
+    if abs(result) > MAX_MAGNITUDE:
+        raise ProblemError(too_large)
+    if isinstance(result, Fraction) and _bits(result) > MAX_EXACT_BITS:
+        raise ProblemError(f"an exact result is over the limit of {MAX_EXACT_BITS:,} bits")
+    return result
+
+
+def evaluate(expression: Expression) -> Value:
+    if isinstance(expression, Number):
+        return expression.value
+    return apply(expression.op, evaluate(expression.left), evaluate(expression.right))
+
+
+def leaves(expression: Expression) -> Iterator[Number]:
+    if isinstance(expression, Number):
+        yield expression
+    else:
+        yield from leaves(expression.left)
+        yield from leaves(expression.right)
+
+
+def operations(expression: Expression) -> list[Operation]:
+    """The distinct operations in the order they are worked; a repeated part is worked once."""
+    found: dict[Operation, None] = {}
+
+    def visit(node: Expression) -> None:
+        if isinstance(node, Operation) and node not in found:
+            visit(node.left)
+            visit(node.right)
+            found[node] = None
+
+    visit(expression)
+    return list(found)
+
+
+def flatten(expression: Expression, family: str, inverted: bool = False) -> list[tuple[Expression, bool]]:
+    """The terms of a whole sum or the factors of a whole product, each with whether it is inverted."""
+    if isinstance(expression, Operation) and (row := OPERATORS[expression.op]).family == family:
+        return flatten(expression.left, family, inverted) + flatten(expression.right, family, inverted != row.inverts)
+    return [(expression, inverted)]
+
+
+def format_exact(value: Value) -> str:
+    """A string that `Fraction` reads: `7/2`, or a decimal for an irrational value."""
+    return str(value) if isinstance(value, Fraction) else repr(value)
+
+
+def format_number(value: Value) -> str:
+    """The value for a person, with nothing rounded: a decimal where a short one is exact, else a fraction."""
+    if isinstance(value, float) or value.denominator == 1 or 10**8 % value.denominator:
+        return format_exact(value)
+    whole, rest = divmod(int(abs(value) * 10**8), 10**8)
+    return f"{'-' if value < 0 else ''}{whole}.{rest:08d}".rstrip("0")
+
+
+def format_operand(value: Value) -> str:
+    """`format_number`, in brackets where a sign or a slash could be taken for an operator."""
+    text = format_number(value)
+    return f"({text})" if value < 0 or "/" in text else text
+
+
+def format_expression(expression: Expression) -> str:
+    """Infix text with the brackets that keep its order of working."""
+    if isinstance(expression, Number):
+        return format_operand(expression.value)
+    precedence = OPERATORS[expression.op].precedence
+    if precedence is None:
+        return f"{expression.op}({format_expression(expression.left)}, {format_expression(expression.right)})"
+
+    def side(node: Expression, bracket_equal: bool) -> str:
+        inner = OPERATORS[node.op].precedence if isinstance(node, Operation) else None
+        text = format_expression(node)
+        return f"({text})" if inner is not None and (inner < precedence + bracket_equal) else text
+
+    return f"{side(expression.left, expression.op == '^')} {expression.op} {side(expression.right, True)}"
