@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
+from ..errors import MwpError
 from .charsets import UNDECODABLE
-from .json_scanner import Piece, scan
+from .json_scanner import COMMENT_MARKS, Piece, scan
 from .rows import (
     BAD_BYTES,
     MAX_ROW_CHARACTERS,
@@ -33,12 +34,16 @@ _KINDS = {type(None): "null", bool: "true or false", int: "a number", float: "a 
 
 
 def looks_like_json(head: str) -> bool:
-    return bool(_START.match(head)) or _mostly_objects(_first_lines(head))
+    lines = _first_lines(head)
+    return bool(_START.match("".join(lines))) or _mostly_objects(lines)
 
 
 def read_json(head: str, chunks: Iterable[str], column: str | None, *, named_lines: bool) -> Iterator[Row]:
-    if _is_json_lines(_first_lines(head), named_lines):
-        pieces = (Piece(number, line) for number, line in numbered_lines(chunks) if line.strip())
+    lines = _first_lines(head)
+    if lines and not any(line.startswith(("{", "[", '"')) for line in lines):
+        raise MwpError("this is named as JSON but is not; rename it to end in .txt or .csv")
+    if _is_json_lines(lines, named_lines):
+        pieces = (Piece(number, line) for number, line in numbered_lines(chunks) if _has_content(line))
         rows = (_row(piece, column) for piece in pieces)
     else:
         rows = (_row(piece, column) for piece in scan(chunks, column))
@@ -49,13 +54,17 @@ def read_json(head: str, chunks: Iterable[str], column: str | None, *, named_lin
             break
     else:
         missing = [row for row in start if str(row.error).startswith(f"line {row.line}: no field named")]
-        if missing and all(row in missing or not row.fields for row in start):
+        if 2 * len(missing) > len(start) and all(row in missing or not row.fields for row in start):
             raise no_such_column(dict.fromkeys(name for row in missing for name in row.fields), column)
     return chain(start, rows)
 
 
 def _first_lines(head: str) -> list[str]:
-    return [line.strip() for line in head.split("\n") if line.strip()][:20]
+    return [line.strip() for line in head.split("\n") if _has_content(line)][:20]
+
+
+def _has_content(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith(COMMENT_MARKS)
 
 
 def _is_json_lines(lines: list[str], named_lines: bool) -> bool:
@@ -91,13 +100,21 @@ def _row(piece: Piece, column: str | None) -> Row:
     try:
         value = _loads(mark_undecodable(source).strip().removesuffix(","))
     except json.JSONDecodeError as cause:
-        return bad_row(line, f"not valid JSON ({cause.msg.removesuffix(' at').removesuffix(' starting')})", source)
+        return bad_row(line, _syntax_cause(cause, line), source)
     except RecursionError:
         return bad_row(line, _TOO_DEEP, source)
     if _is_too_deep(value):
         return bad_row(line, _TOO_DEEP, source)
     row = _object_row(line, value, column) if isinstance(value, dict) else _bare_row(line, value, source)
     return bad_row(line, BAD_BYTES, row.text, row.fields) if UNDECODABLE in source else row
+
+
+def _syntax_cause(error: json.JSONDecodeError, line: int) -> str:
+    mistake = error.msg.removesuffix(" at").removesuffix(" starting")
+    last = line + error.doc.count("\n")
+    if last == line:
+        return f"not valid JSON ({mistake})"
+    return f"not valid JSON ({mistake} on line {line + error.lineno - 1}); lines {line} to {last} were not read"
 
 
 def _object_row(line: int, fields: dict[str, Any], column: str | None) -> Row:

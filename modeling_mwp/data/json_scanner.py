@@ -12,9 +12,13 @@ from typing import NamedTuple
 from ..errors import MwpError
 from .rows import MAX_ROW_CHARACTERS, TOO_LONG, find_column, list_names
 
-LOOKAHEAD_TOKENS = 20_000  # in which an object must show whether it is a problem or wraps them
+# How far an object is read to tell whether it is a problem or wraps them.
+LOOKAHEAD_TOKENS = 20_000
+LOOKAHEAD_CHARACTERS = 500_000
+COMMENT_MARKS = ("//", "```")
 
-_TOKEN = re.compile(r'(\s*)("[^"\\\n]*(?:\\.?[^"\\\n]*)*"?|[][{},:]|[^][{},:"\s]+|\Z)')
+_TOKEN = re.compile(r'(\s*)((?://|```).*|"[^"\\\n]*(?:\\.?[^"\\\n]*)*"?|[][{},:]|[^][{},:"\s]+|\Z)')
+_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
 _OPENER = {"]": "[", "}": "{"}
 
 
@@ -73,17 +77,18 @@ def _tokenize(chunks: Iterable[str]) -> Iterator[_Token]:
             if match.end() == len(text):  # the token may go on in the next chunk
                 rest = match[2]
                 break
-            yield _Token(line, match[2])
+            if not match[2].startswith(COMMENT_MARKS):
+                yield _Token(line, match[2])
         if len(rest) > MAX_ROW_CHARACTERS + 2:  # its row is refused anyway: drop the middle, and keep a last escape
             rest = _shortened(rest)
-    if rest:
+    if rest and not rest.startswith(COMMENT_MARKS):
         yield _Token(line, rest)
 
 
 def _shortened(token: str) -> str:
     body = token.removesuffix('"')
     escape = "\\" * ((len(body) - len(body.rstrip("\\"))) % 2)
-    return token[0] + "x" * MAX_ROW_CHARACTERS + escape + token[len(body) :]
+    return token[:3] + "x" * MAX_ROW_CHARACTERS + escape + token[len(body) :]
 
 
 def _elements(tokens: _Tokens) -> Iterator[Piece]:
@@ -107,13 +112,17 @@ def _value(tokens: _Tokens) -> Piece:
     parts: list[str] = []
     brackets = bytearray()
     size, arrays, previous = 0, 0, first
+    error = None
     while token.text:
         if token is not first and _is_outside(token.text, previous.text, brackets, arrays):
             tokens.put_back(token)
             break
+        if token.line > previous.line and previous.text.startswith('"') and not _STRING.fullmatch(previous.text):
+            error = "not valid JSON (a string is not closed on its line)"
         size += len(token.text)
         if size <= MAX_ROW_CHARACTERS:
-            parts.append(("\n" if token.line > previous.line else " " * (token.text not in ",:")) + token.text)
+            gap = "\n" * (token.line - previous.line) or ("" if token.text in (",", ":") else " ")
+            parts.append(gap + token.text)
         if token.text in ("[", "{"):
             brackets.append(ord(token.text))
             arrays += token.text == "["
@@ -125,7 +134,9 @@ def _value(tokens: _Tokens) -> Piece:
             if not brackets:
                 break
         previous, token = token, tokens.take()
-    return Piece(first.line, "", TOO_LONG) if size > MAX_ROW_CHARACTERS else Piece(first.line, "".join(parts).strip())
+    if size > MAX_ROW_CHARACTERS:
+        return Piece(first.line, "", TOO_LONG)
+    return Piece(first.line, "".join(parts).strip(), error)
 
 
 def _is_outside(text: str, previous: str, brackets: bytearray, arrays: int) -> bool:
@@ -138,7 +149,7 @@ def _unwrap(tokens: _Tokens, column: str | None) -> Iterator[Piece]:
     """The elements of the array that the next object wraps. An object that is itself a row is left unread."""
     ahead = [tokens.take()]
     size = 0
-    while ahead[-1].text and len(ahead) < LOOKAHEAD_TOKENS and size < MAX_ROW_CHARACTERS:
+    while ahead[-1].text and len(ahead) < LOOKAHEAD_TOKENS and size < LOOKAHEAD_CHARACTERS:
         ahead.append(tokens.take())
         size += len(ahead[-1].text)
     tokens.put_back(*ahead)
@@ -156,7 +167,9 @@ def _unwrap(tokens: _Tokens, column: str | None) -> Iterator[Piece]:
         name, is_array = _name(token.text), tokens.peek().text == "["
         if is_array and name == best[0]:
             yield from _elements(tokens)
-        elif re.match(r'\[ ?\n?[{"]|\Z', _value(tokens).source) and is_array and name not in arrays:
+            continue
+        skipped = _value(tokens)
+        if is_array and name not in arrays and (skipped.error or re.match(r'\[\s*[{"]', skipped.source)):
             yield Piece(token.line, "", f"the array {name!r} was not read; keep only one array of problems")
 
 
@@ -164,7 +177,9 @@ def _wrapped_arrays(texts: list[str], column: str | None) -> dict[str, int]:
     """The object's arrays of objects or strings, each ranked by the signs that it holds the problems."""
     arrays: dict[str, int] = {}
     depth, member = 0, ""
-    for text, following, value, first in zip(*([*texts[skip:], *[""] * skip] for skip in range(4)), strict=True):
+    padded = [*texts, "", "", ""]
+    for index in range(len(texts)):
+        text, following, value, first = padded[index : index + 4]
         depth += (text in ("[", "{")) - (text in _OPENER)
         if depth == 0:
             return {} if following else arrays  # more objects follow: these are rows

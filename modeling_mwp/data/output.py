@@ -32,9 +32,9 @@ CSV_COLUMNS = (
 
 # Controls, bidirectional marks and overrides, line and paragraph separators, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_FORMULA = re.compile(r"[\s\u200b-\u200d\u2060\ufeff]*[-=+@＝＋－＠]")
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+(?:[./][0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
-_FORMULA_AFTER_BREAK = re.compile(r'([;\n])(?=[ "]*(?:[=@]|[-+][^\n;(|!]{0,40}?(?:[A-Za-z]\(|[|!])))')
+_FORMULA = re.compile(r"\t|[\s\u200b-\u200d\u2060\ufeff]*[-=+@＝＋－＠]")
+_NUMBER = re.compile(r"-(?:[0-9]+(?:[./][0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_FORMULA_AFTER_BREAK = re.compile(r'([;\t\n])(?=[ "]*(?:[=@]|[-+][^\n;(|!]{0,40}?(?:[A-Za-z]\(|[|!])))')
 _DESCRIPTOR_PATH = re.compile(r"/(?:dev|proc/self)/fd/([0-9]+)")
 _STANDARD_DESCRIPTORS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
@@ -211,7 +211,7 @@ def _cell(value: Any) -> str:
     if value is None:
         return ""
     value = _finite(value)
-    text = printable(value.replace("\r\n", "\n"), keep="\n") if isinstance(value, str) else _json(value)
-    # A spreadsheet set to semicolons starts a new cell at each of them, and at each line break, quoted or not.
+    text = printable(value.replace("\r\n", "\n"), keep="\t\n") if isinstance(value, str) else _json(value)
+    # A spreadsheet set to semicolons or tabs starts a cell at each of them, and at each line break, quoted or not.
     text = _FORMULA_AFTER_BREAK.sub(r"\1'", text)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

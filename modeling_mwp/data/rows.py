@@ -1,5 +1,6 @@
 """What the readers of all file formats share: the row, its limits and the choice of the text's column."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -8,6 +9,7 @@ from ..errors import MwpError
 from .charsets import UNDECODABLE
 
 TEXT_COLUMNS = ("problem", "question", "text")
+FENCE = re.compile(r"```\w*")  # around text that was copied from Markdown
 MAX_ROW_CHARACTERS = 4_000_000
 TOO_LONG = f"the row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters"
 BAD_BYTES = "the row has bytes that do not fit the file's encoding; save the file as UTF-8"

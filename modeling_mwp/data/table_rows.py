@@ -10,6 +10,7 @@ from itertools import chain, islice, zip_longest
 from .charsets import UNDECODABLE
 from .rows import (
     BAD_BYTES,
+    FENCE,
     MAX_ROW_CHARACTERS,
     TOO_LONG,
     Row,
@@ -27,6 +28,7 @@ MAX_TITLE_ROWS = 50
 _DELIMITERS = ",\t;|"
 _NO_DELIMITER = "\udcfe"  # never in decoded text: a table of one column keeps its unquoted commas
 _SEP_LINE = re.compile(r'\s*"?sep=([^"\n])"?[,;\t]*\n', re.IGNORECASE)
+_QUOTED_CELL = re.compile(r'\s*"(?:[^"]|"")*"\s*')
 _COLUMN_NAME = re.compile(r"(?:[^\W\d][\w ./()#-]{0,30}|#)?")
 
 
@@ -50,7 +52,13 @@ def find_header(head: str, column: str | None, *, is_table: bool) -> Header | No
     lines = [entry for entry in numbered_lines([head]) if not declared or entry[0] > declared[0].count("\n")]
     tables = [_first_rows(lines, delimiter) for delimiter in (declared[1] if declared else _DELIMITERS)]
     is_table = is_table or bool(declared) or column is not None
-    headers = [row for table in tables for row in table if find_column(row.cells, column) is not None]
+    headers = [
+        row
+        for table in tables
+        for index, row in enumerate(table)
+        if find_column(row.cells, column) is not None
+        and ((is_table and index == 0) or not any(map(_is_data, row.cells)))
+    ]
     if headers:
         # A title that reads "Problem" must not win over the real header below it.
         header = min(headers, key=lambda row: (sum(map(bool, row.cells)) == 1, row.line, -len(row.cells)))
@@ -120,6 +128,11 @@ def _first_rows(lines: list[tuple[int, str]], delimiter: str) -> list[Header]:
     return list(islice((row for row in rows if any(row.cells)), MAX_TITLE_ROWS + 1))
 
 
+def _is_data(cell: str) -> bool:
+    """A number, or a sentence with one. Its row is no header, even if another of its cells reads "text"."""
+    return cell.isdigit() or (any(map(str.isdigit, cell)) and (cell.count(" ") > 3 or cell.endswith(("?", "？", "。"))))
+
+
 def _starts_with_names(table: list[Header], head: str) -> bool:
     """Short names with no space after the delimiter, over rows of the same width: not a sentence with commas."""
     if len(table) < 2 or len(table[0].cells) < 2 or f"{table[0].delimiter} " in head.lstrip().partition("\n")[0]:
@@ -135,7 +148,7 @@ def _starts_with_names(table: list[Header], head: str) -> bool:
 def _literal_cells(line: str, header: Header) -> list[str] | None:
     """The cells of a line whose quotes are only punctuation, as in: "Dune" has 412 pages."""
     cells = line.split(header.delimiter)
-    literal = all(cell.count('"') % 2 == 0 and not re.fullmatch(r'\s*".*"\s*', cell) for cell in cells)
+    literal = all(cell.count('"') % 2 == 0 and not _QUOTED_CELL.fullmatch(cell) for cell in cells)
     return cells if literal and len(cells) == len(header.cells) else None
 
 
@@ -144,6 +157,8 @@ def _records(lines: Iterator[tuple[int, str]], delimiter: str) -> Iterator[_Reco
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_ROW_CHARACTERS))
     again: deque[tuple[int, str]] = deque()
     while first := again.popleft() if again else next(lines, None):
+        if not first[1].strip() or FENCE.fullmatch(first[1]):
+            continue
         taken: list[tuple[int, str]] = []
         # Only the last swallowed line may open a longer record, so that no line is read more than twice.
         cells = _parse(_take([first] if again else chain([first], lines), taken), delimiter)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from .charsets import UNDECODABLE
-from .rows import BAD_BYTES, MAX_ROW_CHARACTERS, TOO_LONG, Row, bad_row, numbered_lines
+from .rows import BAD_BYTES, FENCE, MAX_ROW_CHARACTERS, TOO_LONG, Row, bad_row, numbered_lines
 
 MAX_PARAGRAPH_LINES = 200
 
@@ -40,6 +41,8 @@ def _blocks(chunks: Iterable[str]) -> Iterator[_Block]:
     run = 0
     for number, line in numbered_lines(chunks):
         text = line if len(line) > MAX_ROW_CHARACTERS else line.strip()
+        if FENCE.fullmatch(text):
+            continue
         run = run + 1 if text else 0
         if text:
             block.append((number, text))
@@ -55,9 +58,10 @@ def _blocks(chunks: Iterable[str]) -> Iterator[_Block]:
 
 def _has_paragraphs(head: str) -> bool:
     """Blank lines part paragraphs, unless most lines stand in lists of whole problems: then they are strays."""
+    blocks = list(_blocks([head]))
     if not re.search(r"\n[^\S\n]*\n", head.strip()):
-        return False
-    blocks = [block for block in _blocks([head]) if len(block) > 1]
+        return len(blocks) == 1 and _is_one_problem([line for _, line in blocks[0]])
+    blocks = [block for block in blocks if len(block) > 1]
     return 2 * sum(len(block) for block in blocks if _is_list(block)) <= sum(map(len, blocks))
 
 
@@ -66,9 +70,24 @@ def _is_list(block: _Block) -> bool:
     lines = [line for _, line in block]
     if len(lines) == 1 or all(line.endswith(("?", "？")) for line in lines):
         return True
+    if not any(map(_ASKS.search, lines)):
+        return all(line.endswith(_SENTENCE_ENDS) and _NUMBER.search(line) for line in lines)
     whole = sum(
-        bool(_ASKS.search(line) and _NUMBER.search(line))
-        and (line.endswith(_SENTENCE_ENDS) or not following[:1].islower())
-        for line, following in zip(lines, [*lines[1:], ""], strict=True)
+        bool(_ASKS.search(line) and _NUMBER.search(line)) and not _wraps(line, following)
+        for line, following in pairwise([*lines, ""])
     )
     return whole >= 2 and 2 * whole >= len(lines)
+
+
+def _is_one_problem(lines: list[str]) -> bool:
+    """Whether only the last line asks, and cannot stand alone."""
+    *story, last = lines
+    if not story or any(map(_ASKS.search, story)) or not _ASKS.search(last):
+        return False
+    if not _NUMBER.search(last):
+        return any(map(_NUMBER.search, story))
+    return story[0][0].isupper() and _wraps(story[-1], last)
+
+
+def _wraps(line: str, following: str) -> bool:
+    return not line.endswith(_SENTENCE_ENDS) and following[:1].islower()
