@@ -80,9 +80,12 @@ class Rewriter:
                 return node
             for quantity in self.ratios:
                 written = _written_numbers(quantity)
-                if len(written) > 1 and set(parts) == set(written) and len(parts) <= len(written) + 1:
-                    if value == quantity.value or (quantity.kind == "percent" and value == quantity.value * 100):
-                        return Number(Fraction(value))
+                same_digits = len(written) > 1 and set(parts) == set(written) and len(parts) <= len(written) + 1
+                if same_digits and value in (
+                    quantity.value,
+                    quantity.value * (100 if quantity.kind == "percent" else 1),
+                ):
+                    return Number(Fraction(value))
             if node.op == "/" and len(parts) == 2 and value in self.given:
                 restates = value != int(value) and not any(part in self.given for part in parts)
                 if restates or self._spells_ratio(*parts):
@@ -150,9 +153,9 @@ class Rewriter:
                 explained = value / 100 in self.percentages or self.given[value] > (self.factors[value] * divides)
                 if (1 / value in self.spare and not explained) or not self._available(value):
                     return Number(1 / value), not divides
-            if value.numerator == 1 and not self._available(value) and not self._from_text(value):
-                if 1 / value in self.constants:
-                    return self.constant(1 / value), not divides
+            is_constant_part = value.numerator == 1 and 1 / value in self.constants
+            if is_constant_part and not self._available(value) and not self._from_text(value):
+                return self.constant(1 / value), not divides
             return factor
 
         return [edit(factor) for factor in factors]

@@ -1,0 +1,29 @@
+"""Benchmarks, corpora and users' files. The loaders are imported on first use, because `datasets` is slow to import."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .benchmarks import BENCHMARKS, load_benchmark, load_with_report
+    from .corpus import load_corpus
+    from .overlap import Overlap
+    from .own import load_problems
+    from .report import Report
+
+__all__ = ["BENCHMARKS", "Overlap", "Report", "load_benchmark", "load_corpus", "load_problems", "load_with_report"]
+
+_MODULES = {
+    "BENCHMARKS": "benchmarks",
+    "Overlap": "overlap",
+    "Report": "report",
+    "load_benchmark": "benchmarks",
+    "load_corpus": "corpus",
+    "load_problems": "own",
+    "load_with_report": "benchmarks",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[name]}", __name__), name)

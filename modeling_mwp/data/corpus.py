@@ -1,0 +1,77 @@
+"""The corpus of model-written problems: one story a line, with its questions and their equations."""
+
+import json
+import logging
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from datasets import Dataset
+
+from ..errors import MwpError, ProblemError
+from ..expression import evaluate
+from ..parsing import parse_equation
+from .report import Report, SplitReport
+from .schema import BAD_EQUATION, Example, to_dataset
+
+_NOT_A_STORY = "line is not a story with questions"
+_ENDS_IN_CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]$")
+
+logger = logging.getLogger(__name__)
+
+
+def load_corpus(path: str | Path) -> Dataset:
+    """The problems of one corpus file, or of every `.jsonl` file under a folder. An id is `file:line:n`."""
+    dataset, report = load_corpus_with_report(path)
+    logger.log(logging.WARNING if report.splits["all"].dropped else logging.INFO, "%s", report.summary())
+    return dataset
+
+
+def load_corpus_with_report(path: str | Path) -> tuple[Dataset, Report]:
+    root = Path(path)
+    if not root.exists():
+        raise MwpError(f"the corpus {root} does not exist")
+    files = sorted(root.rglob("*.jsonl")) if root.is_dir() else [root]
+    if not files:
+        raise MwpError(f"the corpus folder {root} has no .jsonl file")
+    examples = []
+    dropped: dict[str, list[str]] = {}
+    for file in files:
+        for place, line in _lines(file, file.relative_to(root).as_posix() if root.is_dir() else file.name):
+            if not (problems := _problems(line)):
+                dropped.setdefault(_NOT_A_STORY, []).append(place)
+            for number, (problem, equation) in enumerate(problems, start=1):
+                try:
+                    answer = float(evaluate(parse_equation(equation)))
+                except ProblemError:
+                    dropped.setdefault(BAD_EQUATION, []).append(f"{place}:{number}")
+                else:
+                    examples.append(Example(f"{place}:{number}", problem, equation, answer))
+    report = SplitReport(len(examples), {reason: tuple(ids) for reason, ids in dropped.items()})
+    return to_dataset(examples), Report(str(root), {"all": report})
+
+
+def pose(story: str, question: str) -> str:
+    """The story followed by the question, or with the question in place of `{q}`."""
+    if "{q}" in story:
+        return story.replace("{q}", question)
+    return f"{story}{'' if _ENDS_IN_CHINESE.search(story) else ' '}{question}".strip()
+
+
+def _lines(file: Path, name: str) -> Iterator[tuple[str, str]]:
+    try:
+        text = file.read_text(encoding="utf-8-sig")
+    except (OSError, UnicodeDecodeError) as error:
+        raise MwpError(f"could not read {file}: {error}") from None
+    return ((f"{name}:{number}", line) for number, line in enumerate(text.split("\n"), start=1) if line.strip())
+
+
+def _problems(line: str) -> list[tuple[str, str]]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return []
+    match record:
+        case {"story": str(story), "questions": dict(questions)}:
+            return [(pose(story, question), str(equation)) for question, equation in questions.items()]
+    return []

@@ -1,0 +1,75 @@
+"""The one schema that every loader fills, and the check that an equation is fit to train on."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from datasets import Dataset, Features, Value
+
+from ..errors import ProblemError
+from ..expression import evaluate
+from ..parsing import parse_equation, parse_number
+from .report import SplitReport
+
+FEATURES = Features(id=Value("string"), problem=Value("string"), equation=Value("string"), answer=Value("float64"))
+TOLERANCE = 1e-4  # absolute or relative, as in value accuracy
+
+NO_EQUATION = "no equation"
+BAD_EQUATION = "equation cannot be worked"
+NO_ANSWER = "answer is not a number"
+MISSES_ANSWER = "equation misses the answer"
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    problem: str
+    equation: str | None
+    answer: float | None
+
+
+def read_answer(value: object) -> float | None:
+    number = parse_number(value)
+    return None if number is None or abs(number) > 1e300 else float(number)
+
+
+def gives_answer(value: float, answer: float) -> bool:
+    """Whether `answer` is `value`, perhaps rounded or cut short in its decimals: 33.33 and 66.6 are fair answers."""
+    if math.isclose(value, answer, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
+        return True
+    last_place = 10.0 ** int(Decimal(repr(answer)).normalize().as_tuple().exponent)
+    return last_place < 1 and abs(value - answer) < min(last_place, abs(answer) / 50)
+
+
+def find_fault(example: Example) -> str | None:
+    """Why this example could not be trained on."""
+    if example.equation is None:
+        return NO_EQUATION
+    try:
+        value = float(evaluate(parse_equation(example.equation)))
+    except ProblemError:
+        return BAD_EQUATION
+    if example.answer is None:
+        return NO_ANSWER
+    return None if gives_answer(value, example.answer) else MISSES_ANSWER
+
+
+def to_dataset(examples: Iterable[Example]) -> Dataset:
+    examples = list(examples)
+    return Dataset.from_dict({name: [getattr(row, name) for row in examples] for name in FEATURES}, features=FEATURES)
+
+
+def build_split(examples: Iterable[Example], drop_faulty: bool) -> tuple[Dataset, SplitReport]:
+    """A training split drops faulty rows; any other keeps them, without an equation that cannot be worked."""
+    kept = []
+    faults: dict[str, list[str]] = {}
+    for example in examples:
+        if fault := find_fault(example):
+            faults.setdefault(fault, []).append(example.id)
+            if drop_faulty:
+                continue
+        kept.append(Example(example.id, example.problem, None, example.answer) if fault == BAD_EQUATION else example)
+    by_reason = {reason: tuple(ids) for reason, ids in faults.items()}
+    report = SplitReport(len(kept), dropped=by_reason) if drop_faulty else SplitReport(len(kept), flawed=by_reason)
+    return to_dataset(kept), report
