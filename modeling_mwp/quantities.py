@@ -1,0 +1,48 @@
+"""Walk a clean text once, and hand each place where a numeral may start to the reader of its kind."""
+
+import re
+
+from .errors import ProblemError
+from .labels import read_label
+from .limits import MAX_QUANTITIES
+from .numbers_chinese import START as CHINESE_START
+from .numbers_chinese import read_chinese, read_digits_with_scale, with_chinese_tail
+from .numbers_digits import read_digits, with_sign
+from .numbers_english import START as ENGLISH_START
+from .numbers_english import read_words, with_english_tail
+from .numerals import Numeral, Passage, caseless
+
+_START = caseless(
+    rf"(?P<digits>\d|(?<![\w.%)])\.(?=\d)|\((?=\(?-?\d))|(?P<english>{ENGLISH_START})|(?P<chinese>{CHINESE_START})"
+)
+
+
+def find_numerals(passage: Passage) -> list[Numeral]:
+    """The quantities and the numerals that were passed over, in order and without overlap."""
+    numerals: list[Numeral] = []
+    position = quantities = 0
+    while match := _START.search(passage.text, position):
+        numeral = read_label(passage, match.start()) or _read(passage, match)
+        if numeral is None or (numerals and numeral.start < numerals[-1].end):
+            position = match.end()
+            continue
+        numerals.append(numeral)
+        position = numeral.end
+        quantities += numeral.role == "quantity"
+        if quantities > MAX_QUANTITIES:
+            raise ProblemError(f"The problem has too many numbers; the limit is {MAX_QUANTITIES} quantities.")
+    return numerals
+
+
+def _read(passage: Passage, match: re.Match[str]) -> Numeral | None:
+    start = match.start()
+    if match.lastgroup == "chinese":
+        return read_chinese(passage, start)
+    if match.lastgroup == "english":
+        number = read_words(passage, start)
+        return with_english_tail(passage, number) if number and number.role == "quantity" else number
+    number = read_digits_with_scale(passage, start) or read_digits(passage, start)
+    if number is None or number.role != "quantity":
+        return number
+    number = with_english_tail(passage, with_chinese_tail(passage, number))
+    return number and with_sign(passage, number)

@@ -1,0 +1,94 @@
+"""Find the sentence, or in Chinese the clause, that asks."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from .language import Language, word_set
+from .numerals import caseless
+from .problem import PLACEHOLDER
+
+QuestionRule = Literal["asking", "last"]
+Span = tuple[int, int]
+
+_SENTENCE_END = re.compile(r"""(?:[?!]|\.(?<!\.\.)(?!\.))["')\]]{0,3}(?= |$)""")
+_CLAUSE_END = re.compile(r"""(?:[?!,;]|\.(?!\d))["')\]]{0,3}""")
+_LAST_WORD = re.compile(r"[A-Za-z.]*$")
+_TITLES = word_set("mr mrs ms dr prof st mt sr jr capt sgt rev messrs e.g i.e vs approx rs no")
+_SHORT_FORMS = word_set(
+    """a.m p.m ft in oz lb lbs sq cu yd yds mi km kg cm mm ml gm hr hrs min mins sec secs gal qt pt tsp tbsp doz etc
+    inc co ltd ave jan feb mar apr aug sep sept oct nov dec avg pkg wt"""
+)
+_OPENER = caseless(
+    r" (?:how|what|find|calculate|if|the|then|he|she|they|it|there|each|in how|at what|determine|compute|when)\b"
+)
+_CLAUSE_START = r"(?:^|[,:;] |\b(?:then|so|now|please|and|hence) )\(?"
+_INTERROGATIVE = caseless(
+    r"\bhow (?:many|much|long|far|old|tall|high|fast|wide|deep|heavy|big|large|often)\b|"
+    rf"{_CLAUSE_START}(?:(?:in|at|by|for|after|to|on) )?what(?:'?s)?\b(?! (?:he|she|they|remain|is left|was left))|"
+    r"^which\b|多少|几(?![何乎])|幾|多[长远高重大久宽深]"
+)
+_ORDER = caseless(
+    rf"{_CLAUSE_START}(?:find|calculate|compute|determine|work out|figure out|evaluate|estimate|solve|convert|"
+    r"tell me|count|state|give the)\b|(?<![要需请追])求|^计算|___|=[.?]?$"
+)
+_ASIDE = caseless(
+    r"^\(?(?:(?:can|could|will|would) (?:you|anyone|someone) (?:please )?(?:help|explain|show|solve (?:it|this))|"
+    r"how (?:do|did|can) you know|why\b|is (?:that|this|it|my answer) (?:right|correct)|any ideas|"
+    r"what do you (?:think|notice)|为什么|你(?:知道|会算|能算出来)吗|对吗)"
+)
+_TWO_IN_ONE = caseless(r"\bhow (?:many|much)\b[^?]{1,200}?\band how (?:many|much)\b")
+
+
+@dataclass(frozen=True)
+class Question:
+    span: Span
+    is_interrogative: bool
+    is_one_of_several: bool
+
+
+def find_question(masked: str, language: Language, rule: QuestionRule) -> Question:
+    spans = _split(masked, language)
+    ranks = [_rank(masked[start:end]) for start, end in spans]
+    best = max(ranks)
+    asking = [span for span, rank in zip(spans, ranks, strict=True) if rank == best or rank >= 2]
+    start, end = spans[-1] if rule == "last" else asking[-1]
+    sentence = masked[start:end]
+    several = (best >= 2 and len(asking) > 1) or bool(_TWO_IN_ONE.search(sentence))
+    return Question((start, end), bool(_INTERROGATIVE.search(sentence)) and not _ORDER.search(sentence), several)
+
+
+def _rank(sentence: str) -> int:
+    """2 for a sentence that plainly asks, 1 for one that may, 0 for a statement, and less for an aside."""
+    has_quantity = PLACEHOLDER in sentence
+    if _ASIDE.search(sentence) and not has_quantity and not _INTERROGATIVE.search(sentence):
+        return -1
+    if sentence.rstrip("\"')]").endswith("?") or _ORDER.search(sentence):
+        return 2
+    return 1 if _INTERROGATIVE.search(sentence) else 0
+
+
+def _split(masked: str, language: Language) -> list[Span]:
+    if language == "zh":
+        ends = [match.end() for match in _CLAUSE_END.finditer(masked)]
+    else:
+        ends = [match.end() for match in _SENTENCE_END.finditer(masked) if _ends_sentence(masked, match)]
+    spans = []
+    for start, end in zip([0, *ends], [*ends, len(masked)], strict=True):
+        piece = masked[start:end]
+        if any(character.isalnum() or character in (PLACEHOLDER, "_") for character in piece):
+            spans.append((end - len(piece.lstrip()), end))
+    return spans or [(0, len(masked))]
+
+
+def _ends_sentence(masked: str, mark: re.Match[str]) -> bool:
+    if mark[0] != ".":
+        return True
+    match = _LAST_WORD.search(masked, max(0, mark.start() - 12), mark.start())
+    word = match[0] if match else ""
+    if word.lower() in _TITLES:
+        return False
+    is_initial = len(word) == 1 or "." in word
+    if not is_initial and word.lower() not in _SHORT_FORMS:
+        return True
+    return bool(_OPENER.match(masked, mark.end())) or (not is_initial and masked[mark.end() :][1:2].isupper())
