@@ -1,6 +1,7 @@
 """Equations as text: a small parser driven by the operator table. Nothing is passed to `eval`."""
 
 import math
+import numbers
 import re
 import unicodedata
 from fractions import Fraction
@@ -59,7 +60,7 @@ def parse_number(value: object) -> Fraction | None:
         return Fraction(value)
     if isinstance(value, float):
         return Fraction(str(value)) if math.isfinite(value) else None
-    if value is None:
+    if not isinstance(value, str | numbers.Number):
         return None
     try:
         expression = parse_equation(str(value))

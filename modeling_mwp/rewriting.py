@@ -39,6 +39,7 @@ class Rewriter:
         self.ratios = [quantity for quantity in quantities if quantity.kind != "number"]
         self.percentages = {quantity.value for quantity in quantities if quantity.kind == "percent"}
         self.one = self.constant(1)
+        self.written_whole: set[Fraction] = set()  # percentages that the equation has as one number
         self.spare: set[Fraction] = set()  # values in the text that the equation does not account for
         self.factors: Counter[Fraction] = Counter()  # how often each number is used, other than to divide by
 
@@ -49,6 +50,7 @@ class Rewriter:
     def rewrite(self, expression: Expression) -> Expression:
         if not self.ratios and all(leaf.value in self.given for leaf in leaves(expression)):
             return expression
+        self.written_whole = self.percentages & {leaf.value for leaf in leaves(expression)}
         expression = self._fold(expression)
         expression = edit_chains(expression, "product", self._merge_pairs, self.one)
         self._take_stock(expression)
@@ -123,7 +125,10 @@ class Rewriter:
             if inverted == factors[second][1]:
                 merged = a * b if self._spells_scaled(a, b) else None
             else:
-                merged = a / b if not (a in self.given and b in self.given) and self._spells_ratio(a, b) else None
+                explained = (a in self.given and b in self.given) or (
+                    a in self.constants and a / b in self.written_whole
+                )
+                merged = a / b if not explained and self._spells_ratio(a, b) else None
             if merged is not None:
                 edited[first], edited[second] = (Number(merged), inverted), None
         return edited
@@ -206,11 +211,12 @@ class Rewriter:
         return None
 
     def _cancel_hundreds(self, expression: Expression) -> Expression:
-        used = {leaf.value for leaf in leaves(expression) if leaf.source is None}
         # Where the equation also writes the percentage in full, a constant of the same digits is just the constant.
         bare = {
             number
             for number in (percentage * 100 for percentage in self.percentages)
-            if number not in self.given and number != 100 and not (number in self.constants and number / 100 in used)
+            if number not in self.given
+            and number != 100
+            and not (number in self.constants and number / 100 in self.written_whole)
         }
         return Hundreds(self.percentages, bare, 100 in self.given, self.one, self.constant(100)).cancel(expression)

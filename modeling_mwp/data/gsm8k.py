@@ -19,7 +19,7 @@ from .schema import Example, read_answer
 
 _NOTE = re.compile(r"<<([^<>=]*)=([^<>]*)>>")
 _RESULT = re.compile(r"\s*\$?\s*(-?\d[\d,]*(?:\.\d+)?(?:/\d+)?|-?\.\d+)\s*(%)?")
-_TIMES = re.compile(r"(?<![A-Za-z])[xX](?=\s*[$(]?\.?\d)|(?<=\s)times(?=\s)")
+_TIMES = re.compile(r"(?<![A-Za-z])[xX](?=\s*[$(]?\.?\d)|(?<=\s)times(?=\s)|(?<=[\d)])(?=\([^A-Za-z]*?\))")
 _UNIT = re.compile(r"[A-Za-z][A-Za-z'’]*(?:[-/][A-Za-z]+)*|/\s?[A-Za-z]+|\$")
 _MAX_WRITTEN_CHARACTERS = 200
 
@@ -98,6 +98,8 @@ def _chain(calculations: list[_Calculation], given: Counter[Fraction]) -> list[O
 def _calculations(solution: str) -> Iterator[_Calculation]:
     """The notes, and the arithmetic that has no note, in the order of the text."""
     for line in solution.splitlines():
+        # A note such as `<<6=6>>` says less than the arithmetic that is written around it.
+        line = _NOTE.sub(lambda note: note[0] if _check(note[1], parse_number(note[2])) else "", line)
         found: list[_Calculation] = []
         start = 0
         for note in [*_NOTE.finditer(line), None]:
