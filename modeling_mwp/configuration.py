@@ -1,0 +1,21 @@
+"""The Hugging Face config: an encoder's config and the decoder's settings."""
+
+from typing import Any, ClassVar
+
+from transformers import AutoConfig, PreTrainedConfig
+from transformers.configuration_utils import SubConfigSpec
+
+from .settings import MODEL_TYPE, Settings
+
+
+class MwpConfig(PreTrainedConfig, Settings):
+    """Describes an `MwpModel` completely. The decoder's fields are those of `Settings`."""
+
+    model_type = MODEL_TYPE
+    sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")}
+
+    encoder_config: Any = None
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        self.check()
+        super().__post_init__(**kwargs)

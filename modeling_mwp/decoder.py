@@ -1,0 +1,148 @@
+"""The decoder: from the encoder's output to scored steps, one step at a time.
+
+A row's operands are the constants, then the quantities (padded to the batch's most), then the results so far.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from fractions import Fraction
+
+import torch
+from torch import Tensor, nn
+
+from .candidates import VALUE_CLASSES, Candidates, allowed_steps, pick, value_class, work_out
+from .constructor import CONSTRUCTORS, FlattenedConstructor
+from .problem import QUANTITY_KINDS
+from .rationalizer import Rationalizer
+from .scorer import Scorer
+from .settings import Settings
+
+
+@dataclass(frozen=True)
+class State:
+    """What the decoder knows about each row between two steps."""
+
+    question: Tensor  # [B, D]
+    vectors: Tensor  # [B, N, D]
+    values: Tensor  # [B, N], float64
+    present: Tensor  # [B, N], false at padding
+    parts: Tensor | None  # [B, N, P, D], kept only by the flattened constructor
+
+    def map(self, function: Callable[[Tensor], Tensor]) -> "State":
+        tensors = {item.name: getattr(self, item.name) for item in fields(self)}
+        return State(**{name: tensor if tensor is None else function(tensor) for name, tensor in tensors.items()})
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Every candidate's score on a grid of operator, left and right operand; minus infinity where there is none."""
+
+    logits: Tensor  # [B, O, K, K, S]
+    stop: Tensor  # [B, O, K, K, S], the stop scorer's share of the logits
+    values: Tensor  # [B, O, K, K]
+    kept: Tensor  # [B, K], the operand at each place of the grid, ascending
+    var: Tensor  # [B, N]
+
+
+class Decoder(nn.Module):
+    def __init__(self, settings: Settings, encoder_size: int) -> None:
+        super().__init__()
+        size = settings.decoder_size
+        self.settings = settings
+        self.constant_values = [float(Fraction(constant)) for constant in settings.constants]
+        self.constants = nn.Embedding(len(settings.constants), size)
+        self.quantity_input = nn.Sequential(nn.Linear(encoder_size, size), nn.LayerNorm(size))
+        self.question_input = nn.Sequential(nn.Linear(encoder_size, size), nn.LayerNorm(size))
+        self.constructor = CONSTRUCTORS[settings.constructor](settings)
+        self.scorer = Scorer(settings)
+        self.rationalizer = Rationalizer(settings)
+        self.used = nn.Embedding(1, size) if settings.mark_used else None
+        self.kinds = nn.Embedding(len(QUANTITY_KINDS), size) if settings.value_features else None
+        self.value_classes = nn.Embedding(VALUE_CLASSES, size) if settings.value_features else None
+        self.answerable = nn.Linear(size, 1) if settings.answerability else None
+        if not settings.question_guidance and not settings.answerability:
+            self.question_input.requires_grad_(False)
+
+    def _with_value(self, vectors: Tensor, values: Tensor) -> Tensor:
+        return vectors if self.value_classes is None else vectors + self.value_classes(value_class(values))
+
+    def start(self, hidden: Tensor, question_mask: Tensor, positions: Tensor, values: Tensor, kinds: Tensor) -> State:
+        """Section 4.1: a quantity is its token's output, the question the mean of its tokens' outputs."""
+        weights = question_mask.to(hidden.dtype)
+        question = (weights[:, None] @ hidden)[:, 0] / weights.sum(1, keepdim=True).clamp(min=1)
+        values = values.double()
+        quantities = self._with_value(self.quantity_input(pick(hidden, positions.clamp(min=0))), values)
+        if self.kinds is not None:
+            quantities = quantities + self.kinds(kinds)
+
+        rows = len(hidden)
+        vectors = torch.cat([self.constants.weight.expand(rows, -1, -1), quantities], 1)
+        return State(
+            question=self.question_input(question),
+            vectors=vectors,
+            values=torch.cat([values.new_tensor(self.constant_values).expand(rows, -1), values], 1),
+            present=nn.functional.pad(positions >= 0, (len(self.constant_values), 0), value=True),
+            parts=self.constructor.parts(vectors) if isinstance(self.constructor, FlattenedConstructor) else None,
+        )
+
+    def _parts(self, state: State, operands: Tensor) -> Tensor:
+        if state.parts is not None:
+            return pick(state.parts, operands)
+        return self.constructor.parts(pick(state.vectors, operands))
+
+    def _keep(self, var: Tensor, required: Tensor | None) -> Tensor:
+        """The best operands by `var`. The `required` ones are always among them, and so is one that is no constant."""
+        count = min(self.settings.kept_operands or var.shape[1], var.shape[1])
+        if required is None:
+            constants = len(self.constant_values)
+            required = var[:, constants:].argmax(1, keepdim=True) + constants
+        return var.detach().scatter(1, required, torch.inf).topk(count).indices.sort().values
+
+    def score(self, state: State, required: Tensor | None = None) -> Scores:
+        """Constructs and scores the candidates of every row."""
+        var = self.scorer.var(state.vectors)[..., 0].float().masked_fill(~state.present, -torch.inf)
+        kept = self._keep(var, required)
+        values, present, kept_var = (tensor.gather(1, kept) for tensor in (state.values, state.present, var))
+
+        pairs = present[:, :, None] & present[:, None]
+        if not self.settings.constant_pairs:
+            variable = kept >= len(self.constant_values)
+            pairs &= variable[:, :, None] | variable[:, None]
+        results = work_out(self.settings.operators, values[:, :, None], values[:, None])
+        candidates = Candidates.where(allowed_steps(self.settings.operators, results, pairs))
+        row, op, left, right = cells = candidates.row, candidates.op, candidates.left, candidates.right
+
+        expressions = self.constructor(self._parts(state, kept), candidates)
+        expressions = self._with_value(expressions, results[op, row, left, right])
+        total, stop = self.scorer(kept_var[row, left] + kept_var[row, right], expressions, state.question, row)
+
+        results = results.transpose(0, 1)
+        empty = total.new_full((*results.shape, total.shape[1]), -torch.inf)
+        return Scores(empty.index_put(cells, total), empty.index_put(cells, stop), results, kept, var)
+
+    def advance(self, state: State, steps: Tensor) -> State:
+        """Takes one step in each row. `steps` [B, 3] holds the operator and the left and right operand."""
+        op, operands = steps[:, 0], steps[:, 1:]
+        rows = torch.arange(len(steps), device=steps.device)
+        value = work_out(self.settings.operators, *state.values.gather(1, operands).unbind(1))[op, rows]
+
+        pair = self._parts(state, operands.sort().values)
+        swapped = (operands[:, 0] > operands[:, 1]).long()
+        candidates = Candidates.of_pairs(len(self.settings.operators), swapped, 1 - swapped)
+        expression = self.constructor(pair, candidates)[op * len(steps) + rows]
+
+        parts = state.parts
+        if isinstance(self.constructor, FlattenedConstructor) and parts is not None:
+            made = self.constructor.result_parts(expression, pick(parts, operands), op)
+            parts = torch.cat([parts, made[:, None]], 1)
+        vectors = state.vectors
+        if self.used is not None:
+            vectors = vectors + torch.zeros_like(state.present).scatter(1, operands, True)[..., None] * self.used.weight
+        expression = self._with_value(expression, value)
+        return State(
+            question=state.question,
+            vectors=torch.cat([self.rationalizer(vectors, expression, state.question), expression[:, None]], 1),
+            values=torch.cat([state.values, value[:, None]], 1),
+            present=nn.functional.pad(state.present, (0, 1), value=True),
+            parts=parts,
+        )

@@ -1,0 +1,185 @@
+"""Search for the likeliest answers. Equivalent ways of working are merged, and their probabilities add up."""
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache
+
+import torch
+
+from .decoder import Decoder, Scores, State
+from .errors import MwpError
+from .expression import Source
+from .fingerprint import of_constant, of_quantity, of_step
+
+MAX_TOP_K = 10
+PROPOSALS = 24  # candidates read from each row's scores
+WORTH_FOLLOWING = 0.02  # an unfinished path's least probability, as a share of the best path's
+
+Move = tuple[int, int, int]  # operator, left and right operand, as the decoder numbers them
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """One answer: steps `(op, left, right)` of which the last gives it."""
+
+    steps: tuple[tuple[str, Source, Source], ...]
+    probability: float  # the model's own, summed over all the ways found to this answer
+    confidence: float  # the probability after calibration
+
+
+@dataclass(frozen=True)
+class Path:
+    problem: int
+    moves: tuple[Move, ...]
+    probability: float
+    row: int  # of the state that its last move was chosen in
+    value: float = math.nan
+    backward: bool = False  # whether an earlier step's result was negative
+    fingerprints: tuple[int, ...] = ()  # of the operands; for unfinished paths only
+
+
+def calibrate(probability: float, calibration: list[float]) -> float:
+    """Platt scaling: a straight line on the log-odds."""
+    slope, shift = calibration
+    return 0.5 + 0.5 * math.tanh((slope * log_odds(probability) + shift) / 2)
+
+
+def log_odds(probability: float) -> float:
+    probability = min(max(probability, 1e-6), 1 - 1e-6)
+    return math.log(probability / (1 - probability))
+
+
+def check_top_k(top_k: int) -> None:
+    if not isinstance(top_k, int) or not 1 <= top_k <= MAX_TOP_K:
+        raise MwpError(f"top_k is {top_k!r}; expected a whole number from 1 to {MAX_TOP_K}")
+
+
+@cache
+def _first_fingerprints(constants: tuple[str, ...], quantities: int) -> tuple[int, ...]:
+    return (*(of_constant(Fraction(text)) for text in constants), *map(of_quantity, range(quantities)))
+
+
+def _proposals(scores: Scores, paths: list[Path], count: int) -> Iterator[tuple[Path, bool, float]]:
+    """Each path with each of its best next steps; whether that step stops; and its stop score."""
+    _, operators, kept, _, outputs = scores.logits.shape
+    chances, cells = scores.logits.flatten(1).softmax(1).topk(min(count, operators * kept * kept * outputs))
+    values = scores.values.flatten(1).gather(1, cells // outputs)
+    columns = (scores.kept, chances, cells, values, scores.stop.flatten(1).gather(1, cells))
+    for row, (path, operands, *lists) in enumerate(zip(paths, *(column.tolist() for column in columns), strict=True)):
+        for chance, cell, value, stop_score in zip(*lists, strict=True):
+            if chance > 0:
+                pair, stops = divmod(cell, outputs)
+                move = (pair // kept**2, operands[pair // kept % kept], operands[pair % kept])
+                probability, backward = path.probability * chance, path.backward or path.value < 0
+                child = Path(path.problem, (*path.moves, move), probability, row, value, backward, path.fingerprints)
+                yield child, bool(stops), stop_score
+
+
+def _merge(paths: dict[Hashable, Path], key: Hashable, path: Path) -> None:
+    """Adds `path` to its equivalent. The likelier stands for both, with a preference for staying above zero."""
+    if (twin := paths.get(key)) is not None:
+        shown = max(twin, path, key=lambda one: one.probability * (WORTH_FOLLOWING if one.backward else 1))
+        path = replace(shown, probability=twin.probability + path.probability)
+    paths[key] = path
+
+
+def _follow(paths: list[Path], operators: list[str], floor: float, beam_size: int) -> list[Path]:
+    """The best unfinished paths. Two are equivalent when the results that they have yet to use are."""
+    merged: dict[Hashable, Path] = {}
+    for path in paths:
+        if path.probability < floor:
+            break
+        op, left, right = path.moves[-1]
+        prints = (*path.fingerprints, of_step(operators[op], path.fingerprints[left], path.fingerprints[right]))
+        used = {operand for move in path.moves for operand in move[1:]}
+        unused = (prints[index] for index in range(len(prints) - len(path.moves), len(prints)) if index not in used)
+        _merge(merged, tuple(sorted(unused)), replace(path, fingerprints=prints))
+    return _best_first(list(merged.values()))[:beam_size]
+
+
+def _best_first(paths: list[Path]) -> list[Path]:
+    return sorted(paths, key=lambda path: -path.probability)
+
+
+def _advance(decoder: Decoder, state: State, paths: list[Path]) -> State:
+    table = torch.tensor([(path.row, *path.moves[-1]) for path in paths], device=state.values.device)
+    return decoder.advance(state.map(lambda tensor: tensor[table[:, 0]]), table[:, 1:])
+
+
+def _first_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
+    """Beam search; with a beam of one, the best step each time until it is a "stop"."""
+    finished: dict[int, dict[Hashable, Path]] = defaultdict(dict)
+    for step in range(decoder.settings.max_steps):
+        if step:
+            state = _advance(decoder, state, paths)
+        going_on: dict[int, list[Path]] = defaultdict(list)
+        proposals = _proposals(decoder.score(state), paths, PROPOSALS if beam_size > 1 else 1)
+        for path, stops, _ in sorted(proposals, key=lambda proposal: -proposal[0].probability):
+            if stops:
+                _merge(finished[path.problem], f"{path.value + 0.0:.12g}", path)
+            else:
+                going_on[path.problem].append(path)
+        paths = []
+        for problem, options in going_on.items():
+            best = max(path.probability for path in [options[0], *finished[problem].values()])
+            paths += _follow(options, decoder.settings.operators, WORTH_FOLLOWING * best, beam_size)
+        if not paths:
+            break
+    for path in paths:  # at the step limit: where the model would rather go on, any answer is a partial one
+        if all(path.probability > done.probability for done in finished[path.problem].values()):
+            finished[path.problem].clear()
+    return {problem: _best_first(list(answers.values())) for problem, answers in finished.items()}
+
+
+def _best_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
+    """The paper's rule: take the best step `max_steps` times, and end at the one with the best stop score."""
+    best: dict[int, tuple[float, Path]] = {}
+    for step in range(decoder.settings.max_steps):
+        if step:
+            state = _advance(decoder, state, paths)
+        proposals = list(_proposals(decoder.score(state), paths, 1))
+        for path, _, stop_score in proposals:
+            if path.problem not in best or stop_score > best[path.problem][0]:
+                best[path.problem] = stop_score, path
+        if not (paths := [path for path, _, _ in proposals]):
+            break
+    return {problem: [path] for problem, (_, path) in best.items()}
+
+
+@torch.inference_mode()
+def search(decoder: Decoder, state: State, top_k: int = 1, beam_size: int | None = None) -> list[list[Derivation]]:
+    """For each problem up to `top_k` different answers, best first; none if it has no quantity or never stops."""
+    check_top_k(top_k)
+    settings = decoder.settings
+    constants, first_result = len(settings.constants), state.vectors.shape[1]
+    problems = state.present[:, constants:].any(1).nonzero()[:, 0]
+    answerable = [1.0] * len(state.question)
+    if decoder.answerable is not None:
+        answerable = decoder.answerable(state.question)[:, 0].float().sigmoid().tolist()
+
+    prints = _first_fingerprints(tuple(settings.constants), first_result - constants)
+    paths = [Path(problem, (), 1.0, 0, fingerprints=prints) for problem in problems.tolist()]
+    rule = _first_stop if settings.stopping == "first_stop" else _best_stop
+    beam_size = beam_size or (settings.beam_size if settings.beam_size > 1 else top_k)
+    found = rule(decoder, state.map(lambda tensor: tensor[problems]), paths, beam_size) if paths else {}
+
+    def source(operand: int) -> Source:
+        if operand < constants:
+            return Source("constant", operand)
+        if operand < first_result:
+            return Source("quantity", operand - constants)
+        return Source("step", operand - first_result)
+
+    def derivations(problem: int) -> Iterator[Derivation]:
+        room = 1.0  # calibration is per answer, so this keeps the answers' confidences from adding up to over one
+        for path in found.get(problem, [])[:top_k]:
+            steps = tuple((settings.operators[op], source(left), source(right)) for op, left, right in path.moves)
+            probability = min(path.probability, 1.0) * answerable[problem]
+            confidence = min(calibrate(probability, settings.calibration), room)
+            room -= confidence
+            yield Derivation(steps, probability, confidence)
+
+    return [list(derivations(problem)) for problem in range(len(answerable))]

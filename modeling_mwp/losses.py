@@ -1,0 +1,81 @@
+"""Teacher forcing and the losses (section 4.3).
+
+`labels` is [B, T, A, 3]: for each step, the candidates that count as correct (operator, left, right), of which the first
+is the one taken. Padding is negative, and a problem with no steps is one that cannot be answered.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from .decoder import Decoder, Scores, State
+
+NEVER = -1e30  # in place of minus infinity, whose gradients are NaN
+
+
+def _stack(states: list[State]) -> State:
+    """Joins the rows of states that have different numbers of operands."""
+    width = states[-1].vectors.shape[1]
+
+    def join(name: str) -> Tensor:
+        tensors = [getattr(state, name) for state in states]
+        return torch.cat([functional.pad(t, [0, 0] * (t.dim() - 2) + [0, width - t.shape[1]]) for t in tensors])
+
+    question = torch.cat([state.question for state in states])
+    parts = None if states[0].parts is None else join("parts")
+    return State(question, join("vectors"), join("values"), join("present"), parts)
+
+
+def teacher_force(decoder: Decoder, state: State, labels: Tensor) -> tuple[Scores, Tensor, Tensor]:
+    """Scores with one row for each gold step, those rows' labels [R, A, 3], and whether each is a last step [R].
+
+    The loop only follows the gold steps; all candidates of all steps are then scored in one call.
+    """
+    lengths, order = (labels[:, :, 0, 0] >= 0).sum(1).sort(descending=True, stable=True)
+    steps = torch.arange(labels.shape[1], device=labels.device)
+    unfinished = [count for count in (lengths > steps[:, None]).sum(1).tolist() if count]
+    labels = labels[order]
+
+    states = [state.map(lambda tensor: tensor[order[: unfinished[0]]])]
+    for step, count in enumerate(unfinished[1:]):
+        going_on = states[-1].map(lambda tensor, count=count: tensor[:count])  # type: ignore[misc]
+        states.append(decoder.advance(going_on, labels[:count, step, 0]))
+
+    gold = torch.cat([labels[:count, step] for step, count in enumerate(unfinished)])
+    last = torch.cat([lengths[:count] == step + 1 for step, count in enumerate(unfinished)])
+    return decoder.score(_stack(states), required=gold[:, 0, 1:]), gold, last
+
+
+def gold_logits(scores: Scores, gold: Tensor, last: Tensor) -> Tensor:
+    """[R, A]: the logit of each correct candidate, or `NEVER` at padding and where pruning removed an operand."""
+    matches = gold[:, :, 1:, None] == scores.kept[:, None, None]  # [R, A, 2, K]
+    left, right = matches.long().argmax(-1).unbind(-1)
+    rows = torch.arange(len(gold), device=gold.device)[:, None]
+    stop = last[:, None] * (scores.logits.shape[-1] - 1)
+    logits = scores.logits[rows, gold[..., 0].clamp(min=0), left, right, stop]
+    return logits.clamp(min=NEVER).masked_fill(~matches.any(-1).all(-1), NEVER)
+
+
+def _pruning_loss(var: Tensor, gold: Tensor) -> Tensor:
+    """Teaches `var` alone to rank a correct pair's operands first, as pruning needs."""
+    pairs = var.log_softmax(1).gather(1, gold[..., 1:].clamp(min=0).flatten(1)).view(len(var), -1, 2).mean(-1)
+    return -pairs.masked_fill(gold[..., 0] < 0, NEVER).logsumexp(1)
+
+
+def training_loss(decoder: Decoder, state: State, labels: Tensor) -> Tensor:
+    """The sum over steps, averaged over problems."""
+    answerable = labels[:, 0, 0, 0] >= 0
+    total = state.vectors.sum().float() * 0  # a batch with nothing to learn still has a gradient
+    if answerable.any():
+        scores, gold, last = teacher_force(decoder, state, labels)
+        logits, correct = scores.logits.flatten(1), gold_logits(scores, gold, last)
+        if decoder.settings.loss == "margin":  # equation 8
+            total = (logits.amax(1) - correct.amax(1)).sum()
+        else:
+            total = (logits.logsumexp(1) - correct.logsumexp(1)).sum()
+        if decoder.settings.kept_operands is not None:
+            total = total + 0.3 * _pruning_loss(scores.var, gold).sum()
+    if decoder.answerable is not None:
+        logit = decoder.answerable(state.question)[:, 0].float()
+        total = total + functional.binary_cross_entropy_with_logits(logit, answerable.float(), reduction="sum")
+    return total / len(labels)

@@ -1,0 +1,134 @@
+"""The Hugging Face processor: text in, tensors out, and the model's steps back to solutions."""
+
+import random
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from tokenizers import Tokenizer
+from transformers import BatchFeature, ProcessorMixin
+
+from .decoding import Derivation
+from .errors import MwpError, ProblemError
+from .features import Features, Featurizer, Labels
+from .problem import Problem
+from .settings import FORMAT_VERSION, Settings, check_format
+from .solution import Solution
+from .working import check_min_confidence, make_solution, refusal
+
+SHARED_SETTINGS = ("constants", "operators", "max_steps", "order_free", "constant_pairs")
+
+
+class MwpBatch(BatchFeature):
+    """The model's inputs. `problems` is an attribute and no key, so `model(**batch)` does not see it."""
+
+    problems: list[Problem | Solution]  # a `Solution` holds the error of a text that could not be read
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+
+
+class MwpProcessor(ProcessorMixin):
+    """Prepares problems for one checkpoint.
+
+    Args:
+        tokenizer: The encoder's tokenizer, with a `<quant>` token.
+        settings: The fields of the model's config that labels and answers depend on.
+        max_tokens: The longest problem that the encoder takes. A longer one is refused, never cut.
+        languages: What the checkpoint was trained on, of "en" and "zh". Other text is refused.
+        question: "asking" finds the sentence that asks; "last" takes the last one, as the paper does.
+    """
+
+    def __init__(
+        self,
+        tokenizer: Any,
+        settings: Mapping[str, Any] | None = None,
+        max_tokens: int = 512,
+        languages: Sequence[str] = ("en",),
+        question: str = "asking",
+        format_version: int = FORMAT_VERSION,
+    ) -> None:
+        check_format(format_version)
+        shared = Settings.from_values(settings or {})
+        self.settings = {name: getattr(shared, name) for name in SHARED_SETTINGS}
+        self.max_tokens, self.languages, self.question = max_tokens, list(languages), question
+        self.format_version = format_version
+        super().__init__(tokenizer)
+
+    @cached_property
+    def featurizer(self) -> Featurizer:
+        own_copy = Tokenizer.from_str(self.tokenizer.backend_tokenizer.to_str())
+        return Featurizer(own_copy, Settings.from_values(self.settings), self.max_tokens, self.languages, self.question)
+
+    def __call__(  # type: ignore[override]
+        self, text: str | Sequence[str], equations: str | Sequence[str] | None = None, return_tensors: str = "pt"
+    ) -> MwpBatch:
+        """A padded batch, with `labels` for the written order of working if there are `equations`.
+
+        A text that cannot be read keeps its place and gets its error from `decode`; with `equations` it raises.
+        """
+        if return_tensors != "pt":
+            raise MwpError(f"return_tensors is {return_tensors!r}; only 'pt' is supported")
+        texts = [text] if isinstance(text, str) else list(text)
+        if equations is not None:
+            return self._labelled(texts, [equations] if isinstance(equations, str) else equations, any_order=False)
+        problems: list[Problem | Solution] = []
+        features = []
+        for one in texts:
+            try:
+                problem = self.featurizer.read(one)
+                features.append(self.featurizer.features(problem))
+                problems.append(problem)
+            except ProblemError as error:
+                features.append(self.featurizer.blank())
+                problems.append(refusal(one, error))
+        return self._batch(problems, features)
+
+    def collate(self, rows: Sequence[Mapping[str, Any]]) -> MwpBatch:
+        """The collator for a `DataLoader` or `Trainer`, over rows with `problem` and `equation`.
+
+        For an order-free model it draws an order of working at random, and every equivalent step counts as correct.
+        """
+        if any("problem" not in row or "equation" not in row for row in rows):
+            raise MwpError("each row needs 'problem' and 'equation'; with Trainer, set remove_unused_columns=False")
+        return self._labelled([row["problem"] for row in rows], [row["equation"] for row in rows], any_order=True)
+
+    def _labelled(self, texts: Sequence[str], equations: Sequence[str], any_order: bool) -> MwpBatch:
+        if len(equations) != len(texts):
+            raise MwpError(f"there are {len(texts)} problems but {len(equations)} equations")
+        problems, features, labels = [], [], []
+        for index, (text, equation) in enumerate(zip(texts, equations, strict=True)):
+            try:
+                problems.append(self.featurizer.read(text))
+                features.append(self.featurizer.features(problems[-1]))
+                orders = self.featurizer.labels(problems[-1], equation)
+            except ProblemError as error:
+                raise ProblemError(f"problem {index} ({text!r:.60}): {error}") from None
+            # Rewarding another order without ever following it would lead the model to steps it has not practised.
+            labels.append(random.choice(orders) if any_order else [choices[:1] for choices in orders[0]])
+        return self._batch(problems, features, labels)
+
+    def _batch(
+        self, problems: Sequence[Problem | Solution], features: list[Features], labels: list[Labels] | None = None
+    ) -> MwpBatch:
+        if not problems:
+            raise MwpError("there are no problems in the batch")
+        batch = MwpBatch(dict(self.featurizer.collate(features, labels)))
+        batch.problems = list(problems)
+        return batch
+
+    def decode(  # type: ignore[override]
+        self, generated: Sequence[Sequence[Derivation]], batch: MwpBatch, min_confidence: float = 0.0
+    ) -> list[Solution]:
+        """One solution for each text of `batch`, from the output of `MwpModel.generate`."""
+        check_min_confidence(min_confidence)
+        settings = self.featurizer.settings
+        return [
+            problem if isinstance(problem, Solution) else make_solution(problem, derivations, settings, min_confidence)
+            for problem, derivations in zip(batch.problems, generated, strict=True)
+        ]
+
+    batch_decode = decode

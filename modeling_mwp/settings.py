@@ -1,0 +1,81 @@
+"""Everything that describes the decoder, apart from transformers so that it loads quickly."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from fractions import Fraction
+from typing import Any
+
+from .errors import MwpError
+from .expression import OPERATORS
+
+FORMAT_VERSION = 1
+MODEL_TYPE = "mwp-deepsets"
+CHOICES = {
+    "constructor": ("deep_sets", "flattened", "ordered"),
+    "loss": ("cross_entropy", "margin"),
+    "stopping": ("first_stop", "best_stop"),
+}
+
+
+def check_format(version: object) -> None:
+    if not isinstance(version, int) or not 1 <= version <= FORMAT_VERSION:
+        raise MwpError(
+            f"the checkpoint has format version {version}, and this release reads up to {FORMAT_VERSION}: "
+            "a newer format needs an upgrade of mwp-deepsets"
+        )
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class Settings:
+    """The fields of `MwpConfig` other than the encoder. docs/model.md explains each."""
+
+    format_version: int = FORMAT_VERSION
+    constants: list[str] = field(default_factory=lambda: ["1", "2", "100"])
+    operators: list[str] = field(default_factory=lambda: ["+", "-", "*", "/"])
+    max_steps: int = 10
+
+    decoder_size: int = 192
+    mlp_layers: int = 1
+    decoder_dropout: float = 0.0
+    constructor: str = "deep_sets"
+    question_guidance: bool = True
+    loss: str = "cross_entropy"
+    stopping: str = "first_stop"
+
+    residual: bool = True
+    mark_used: bool = False
+    value_features: bool = False
+    answerability: bool = False
+    order_free: bool = False
+    constant_pairs: bool = True
+    kept_operands: int | None = None
+
+    beam_size: int = 1
+    calibration: list[float] = field(default_factory=lambda: [1.0, 0.0])
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> "Settings":
+        settings = Settings(**{item.name: values[item.name] for item in fields(Settings) if item.name in values})
+        settings.check()
+        return settings
+
+    def check(self) -> None:
+        """Raises `MwpError` on a wrong value, and puts constants and operators in their standard form."""
+        check_format(self.format_version)
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise MwpError(f"{name} is {getattr(self, name)!r}; expected one of {', '.join(choices)}")
+        for name, least in (("max_steps", 1), ("decoder_size", 1), ("mlp_layers", 1), ("beam_size", 1)):
+            if not isinstance(getattr(self, name), int) or getattr(self, name) < least:
+                raise MwpError(f"{name} is {getattr(self, name)!r}; expected a whole number, {least} or more")
+        if self.kept_operands is not None and (not isinstance(self.kept_operands, int) or self.kept_operands < 2):
+            raise MwpError(f"kept_operands is {self.kept_operands!r}; expected 2 or more, or none to keep all")
+        if not self.operators or not set(self.operators) <= set(OPERATORS):
+            raise MwpError(f"operators is {self.operators!r}; expected some of {' '.join(OPERATORS)}")
+        self.operators = [symbol for symbol in OPERATORS if symbol in self.operators]
+        self.constants = [str(constant) for constant in self.constants]
+        try:
+            for constant in self.constants:
+                Fraction(constant)
+        except (ValueError, ZeroDivisionError):
+            raise MwpError(f"constants is {self.constants!r}; expected numbers such as 12, 3.14 or '1/3'") from None

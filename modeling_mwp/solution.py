@@ -1,0 +1,109 @@
+"""What a user gets back. The fields are those of the JSON record; numbers in strings are read by `Fraction`."""
+
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from .expression import OPERATORS, Source, format_number, format_operand
+
+DOUBTFUL_BELOW = 0.7
+SIGNS = {"*": "×", "/": "÷"}
+WORDS = {"floordiv": "{} ÷ {}, rounded down,", "ceildiv": "{} ÷ {}, rounded up,", "mod": "remainder of {} ÷ {}"}
+
+
+@dataclass(frozen=True)
+class SolvedQuantity:
+    text: str
+    value: str
+    start: int
+    end: int
+    used: bool
+    phrase: str  # the quantity with the words around it that say what it counts: "18 jars"
+
+
+@dataclass(frozen=True)
+class Step:
+    left: str
+    op: str
+    right: str
+    result: str
+    left_source: Source
+    right_source: Source
+
+    def __str__(self) -> str:
+        form = WORDS[self.op] if OPERATORS[self.op].precedence is None else f"{{}} {SIGNS.get(self.op, self.op)} {{}}"
+        working = form.format(format_operand(read_value(self.left)), format_operand(read_value(self.right)))
+        return f"{working} = {format_number(read_value(self.result))}"
+
+
+@dataclass(frozen=True)
+class Alternative:
+    answer: int | float
+    exact: str | None
+    expression: str
+    confidence: float
+    steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A solved problem, or one whose `answer` is None and whose `error` says why. `str()` gives the worked answer."""
+
+    problem: str
+    answer: int | float | None = None
+    exact: str | None = None
+    expression: str | None = None
+    confidence: float | None = None
+    question: str | None = None
+    quantities: list[SolvedQuantity] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    doubtful: bool = False
+    alternatives: list[Alternative] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    input: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def origin(self, source: Source) -> str:
+        """Where an operand came from, in words."""
+        if source.kind == "quantity":
+            return f'"{self.quantities[source.index].phrase}"'
+        return "a constant" if source.kind == "constant" else f"step {source.index + 1}"
+
+    def __str__(self) -> str:
+        lines = [f"No answer: {self.error}"]
+        if self.error is None:
+            lines = [f"Question: {self.question}", *self._working(self.steps)]
+            if unused := [f'"{quantity.phrase}"' for quantity in self.quantities if not quantity.used]:
+                lines.append(f"Not used: {', '.join(unused)}")
+            lines.append(f"Answer: {format_answer(self)}")
+            lines.append(f"Confidence: {format_confidence(self.confidence)}{' (doubtful)' if self.doubtful else ''}")
+        for other in self.alternatives:
+            lines.append(f"Or: {format_answer(other)}, with confidence {format_confidence(other.confidence)}")
+            lines += self._working(other.steps)
+        return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.warnings)])
+
+    def _working(self, steps: list[Step]) -> list[str]:
+        width = max(len(str(step)) for step in steps)
+        return [
+            f"  {number}. {step!s:{width}}   from {self.origin(step.left_source)} and {self.origin(step.right_source)}"
+            for number, step in enumerate(steps, 1)
+        ]
+
+
+def read_value(text: str) -> Fraction | float:
+    """The reverse of `format_exact`."""
+    return float(text) if "." in text or "e" in text else Fraction(text)
+
+
+def format_answer(solved: Solution | Alternative) -> str:
+    if solved.exact is None:
+        return f"about {solved.answer:.10g}"
+    text = format_number(Fraction(solved.exact))
+    return f"{text} (about {solved.answer:.6g})" if "/" in text else text
+
+
+def format_confidence(confidence: float | None) -> str:
+    return f"{min(confidence or 0.0, 0.99):.0%}"  # never a rounded-up promise of certainty
