@@ -69,6 +69,7 @@ def _latex_fraction(match: re.Match[str]) -> str:
     return "({}/{})".format(*(part if re.fullmatch(r"-?[\w.,]+", part) else f"({part})" for part in parts))
 
 
+_BULLET = r"(?:[•·▪◦●■►] ?|[*-] )"
 _MARKUP = rewrites(
     (r"(?i)<br ?/?>|</?(?:p|div|li|ul|ol)>", "\n"),
     (r"(?i)<sup>", "^"),
@@ -99,8 +100,8 @@ _MARKUP = rewrites(
     (r" {2,}", " "),
     (r"(?m)^ | $", ""),
     (r"\n{2,}", "\n"),
-    (r"(?m)^(?:#{1,6} |> ?|[•·▪◦●■►] ?|\* |- (?=\D))", ""),
-    (r"(?m)(?<=\n)- |^-{3,}$", ""),
+    (rf"(?<=[\w%)])\n{_BULLET}(?!How|What|Find)", ", "),
+    (rf"(?<=\n){_BULLET}|\A(?:[•▪◦●■►] ?|[*-] (?=\D))|(?m:^(?:#{{1,6}} |> ?|-{{3,}}$))", ""),
     (r"\A\s+|\s\Z", ""),
 )
 
@@ -115,6 +116,8 @@ _NO_LINK = "".join(rf"(?<!\b{link})" for link in _LINKS)
 _LINE_BREAKS = rewrites(
     (r"(?<=[a-z]{2})-\n(?=[a-z]{2})", "-"),
     (rf"(?<=[\w%)]){_NO_LINK}\n(?=(?:{_OPENERS})\b|[A-Z][a-z]{{1,20}} {_VERB})", ". "),
+    (rf"(?<=[\w%)]){_NO_LINK}(?<!\bout)(?<!\bknow)(?<!\b[Ff]ind)\n(?=how m|what )", ". "),
+    (rf"(?<=[{HAN}])\n(?=[^\n,，]{{0,30}}(?:多少|几))(?=[还一现问求平共])", ", "),
     (r"(?<=\d)\n(?=[1-9]\d*+(?!/))", ", "),
     (r"\n", " "),
 )
@@ -137,6 +140,7 @@ _SPACING = rewrites(
     (r"。", ". "),
     (r"(?<=[^\W\d]) ?— ?(?=\d)| ?— ?(?=[^\W\d])| ?-{2,3} ?(?=[A-Za-z])", " - "),
     (r"—", "-"),
+    (r"(?<=\d) ?: (?=[0-5]\d ?(?:[ap] ?\.? ?m\b|in the))|(?<=\d) ?: (?=0\d\b)", ":"),
     (r" {2,}", " "),
     (r" (?=[,;:?!)\]]|\.(?!\d))|(?<=[(\[]) ", ""),
     (r"(?<=\w) ?' (?=(?:s|t|ll|re|ve|d|m|clock)\b)| '(?=(?:s|ll|re|ve|d|m)\b)", "'"),
@@ -149,7 +153,7 @@ _SPACING = rewrites(
     (rf"(?<=[{HAN}A-Z]\.)(?=\d)|(?<=\d[a-z]\.)(?=\w)|(?<=[?!;])(?=[\w$])|(?<=,)(?=[^\W\d]|\$)|(?<=\D,)(?=\d)", " "),
     (r"(?<=[A-Za-z]:)(?=[A-Za-z]{2}|[\d$])|(?<=[a-z]{2})(?=[($])|(?<=\))(?=[A-Za-z]{2})", " "),
     (rf"(?:{_UNIT}|{_UNIT_AFTER_HAN}|(?<=\bin)(?=\^))(?: ?\^ ?)?([23])(?![\d.]\d|\d)", lambda m: "²³"[int(m[1]) - 2]),
-    (r"(?<=[A-Za-z]) ?/ ?(?=[A-Za-z])", "/"),
+    (r"(?<=[A-Za-z\d]) ?/ ?(?=[A-Za-z])", "/"),
     (rf"(?<=[{HAN}]) (?=[{HAN}\d])|(?<=\d) (?=[{HAN}])|\A | \Z", ""),
 )
 
@@ -157,6 +161,7 @@ _AROUND_PLACEHOLDERS = rewrites(
     (rf"(?<![$\w]){PLACEHOLDER} ?\$(?!{PLACEHOLDER})", f"${PLACEHOLDER}"),
     (rf"(?<={PLACEHOLDER}) ?[x×*] ?(?=\$?{PLACEHOLDER})", " × "),
     (rf"(?<={PLACEHOLDER}) ?([-+=÷]) ?(?=\$?{PLACEHOLDER})", lambda match: f" {match[1]} "),
+    (rf"(?<={PLACEHOLDER}) ?= ?(?=\?|_)", " = "),
     (rf"(?<={PLACEHOLDER}) ?([:/^]) ?(?={PLACEHOLDER})", lambda match: match[1]),
     (rf"(?<=[^\W\d]|[,.%{PLACEHOLDER}])(?=\$?{PLACEHOLDER})|(?<=[{PLACEHOLDER}%])(?=[^\W\d])", " "),
     (rf"(?<={PLACEHOLDER}) (?=°)|(?<=°) (?=[CF]\b)|(?<=\$) (?={PLACEHOLDER})", ""),

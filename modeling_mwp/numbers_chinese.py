@@ -5,6 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from .numerals import Numeral, Passage, check_digits, decimal, divide
+from .problem import PLACEHOLDER
 
 _DIGITS = (
     dict(zip("零一二三四五六七八九", range(10), strict=True))
@@ -17,7 +18,7 @@ _DIGIT = f"[{''.join(_DIGITS)}]"
 _PLAIN_DIGIT = "[零〇一二三四五六七八九]"
 # 千 belongs to the unit in 千克 and 千米, and 百 to the word in 百分之 and 百货.
 _SCALE = r"(?:[十拾佰仟万萬亿億]|百(?!分[之比点率数]|货|科|合)|千(?![克米瓦卡焦帕]|分之|纸鹤))"
-START = f"[{''.join(_DIGITS | _PLACES | _MYRIADS)}半]"
+START = f"[{''.join(_DIGITS | _PLACES | _MYRIADS)}半对]"
 
 _ARABIC = r"\d+(?:\.\d+)?"
 _TOKEN = re.compile(rf"{_ARABIC}|.")
@@ -27,7 +28,7 @@ _TERM = re.compile(rf"{_NUMERAL.pattern}|{_ARABIC}")
 _DIGITS_AFTER_MYRIAD = re.compile(r"(?<=[万萬亿億])零?(\d{3,4})(?![\d.])")
 _DIGITS_WITH_SCALE = re.compile(rf"{_ARABIC}{_SCALE}")
 _MORE_THAN_SCALE = re.compile(r"[多余]([万亿])")
-_ASKED_SCALE = re.compile(r"(?:多少|几|___)([万萬亿億])")
+_ASKED_SCALE = re.compile(r"(?:多少|几)([万萬亿億])")
 _PARTS_OF = re.compile(r"([百千万])?分之")
 _AND = re.compile("又")
 _DISCOUNT = re.compile(r"折(?![叠扣断痕线纸返])")
@@ -37,14 +38,15 @@ _SIGN_WORD = re.compile(r"(?:零下|(?<![胜担欺])负)$")
 _MEASURES = (
     "个個只隻本支枝张張条條块塊元角毛分秒天日周年岁歲人名位辆輛台架艘件套双雙对副把根棵株朵颗顆粒片页頁道题篇首次遍回趟"
     "场圈步层排行列组队班盒箱袋包瓶杯碗盘桶筐篮捆束堆份段节间座栋幢所家户头匹米厘毫克吨噸斤升里尺寸亩度倍种门封枚盆"
-    "盏顶卷册部幅串打笼罐车船站级轮局球票字"
+    "盏顶卷册部幅串打笼罐车船站级轮局球票字两下"
 )
 _MEASURE = re.compile(
     rf"[多余]?(?:[{_MEASURES}]|小[时時组队]|千[克米瓦]|公[斤里顷分]|[平立]方|星期|摄氏|[℃°%]|[ck]?[mg]\b)"
 )
 _ARITHMETIC_BEFORE = re.compile(r"(?:[加减乘除]以?|加上|减去|等于|是|为|得|比|的)$")
 _ARITHMETIC_AFTER = re.compile(r"[加减乘除]|等于|的(?:\d|[和差积商一二两三四五六七八九十])|[多少大小]\d|[,.?]|$")
-_NAME_BEFORE = re.compile(r"(?:第|星期|礼拜|(?<![每一两二三四五六七八九十\d上下本这])周|初|[张李王赵](?=$))$")
+_RESULT_FOLLOWS = re.compile(r"[是得后再的]")
+_NAME_BEFORE = re.compile(r"(?:第|(?<![个每一两])星期|礼拜|(?<![每一两二三四五六七八九十\d])周|(?<![最起])初)$")
 _NAME_AFTER = re.compile(
     r"年级|年級|年[(\d一二三四五六七八九]\d?\)?班|\(\d{1,2}\)|[、,]?[一二三四五六](?:、[一二三四五六])*[两三]?个?(?:年级|班|月份)|"
     r"角[形板尺]|[边邊]形|月|号|號|等[奖品]|季度|年期|位数|位小数|分[米]?之几|[\"']|级品|黄金周|[儿劳国][童动庆]|期间|[楼]"
@@ -56,7 +58,10 @@ _IDIOM = re.compile(
     r"四[周面季川处肢舍]|五[入金星彩]|三[好轮峡明国]|八[达宝戒]|九[寨龙江]|二[手胡维]|[零陆伍拾](?![零一二三四五六七八九点十百千万拾佰仟])|"
     r"两(?:[地车人城队站端者港边侧旁头家班船数组面]|个?数)|一点[一儿点]?(?![零二三四五六七八九])|半[径圆岛途导]|千万(?=[不别要])"
 )
-_ONE_IS_COUNTED = re.compile(r"(?:了|[买卖拿送取借运飞游跑开吃用][走掉去来出进]|剩下?|给[^\d,.]{0,3}|[多少加减和与])$")
+_TWO_PEOPLE = re.compile(r"两[人车头家组队班面]")
+_COUNT_FOLLOWS = re.compile(r"[每了有来走去剩下多少坐成运养买]$")
+_OPERATOR_BEFORE = re.compile(r"(?:[加减乘除]以?|加上|减去|等于)$")
+_ONE_IS_COUNTED = re.compile(r"(?:了|[走掉去]|[买卖拿送取借运飞游跑开][来出进]|剩下?|给[^\d,.]{0,3}|[多少加减和与])$")
 _ONE_IS_AN_ARTICLE = re.compile(r"[批些堆部段种样起共定般直下次条项]|[^,.?;\d]{1,12}(?<![和与、])\d")
 _HALF = re.compile(r"一半|半(?=个|小时|天|年|斤|米|千[克米]|公[斤里]|[瓶杯桶箱袋碗盒吨圈价块升]|分钟|数)")
 _HALF_IS_A_NAME = re.compile(r"[上下前后另]$")
@@ -66,6 +71,8 @@ _OUNCES = re.compile(r"(?<=[一二三四五六七八九十])两$")
 
 def read_chinese(passage: Passage, start: int) -> Numeral | None:
     """The Chinese numeral at `start`, as a quantity where it counts something and as a word where it does not."""
+    if passage.text.startswith("打对折", start - 1):
+        return Numeral(start, start + 2, Fraction(1, 2), "percent", mask=f"{PLACEHOLDER}折")
     if half := passage.after(start, _HALF):
         is_name = passage.before(start, _HALF_IS_A_NAME)
         return Numeral(start, half.end(), Fraction(1, 2), "fraction", "word" if is_name else "quantity")
@@ -75,7 +82,7 @@ def read_chinese(passage: Passage, start: int) -> Numeral | None:
     if number is None:
         return None
     longer = with_chinese_tail(passage, number)
-    if passage.before(start, _NAME_BEFORE):
+    if passage.before(start, _NAME_BEFORE) and (number.end - start == 1 or passage.text[start - 1] == "第"):
         return replace(number, role="word")
     if longer != number or _counts(passage, number):
         return longer
@@ -216,6 +223,8 @@ def _counts(passage: Passage, number: Numeral) -> bool:
     start, end = number.start, number.end
     if number.role != "quantity":
         return False
+    if passage.after(start, _TWO_PEOPLE) and passage.before(start, _COUNT_FOLLOWS):
+        return True
     idiom = passage.after(start, _IDIOM)
     if (idiom and idiom.end() >= end) or (number.value < 32 and passage.after(end, _NAME_AFTER)):
         return False
@@ -224,6 +233,8 @@ def _counts(passage: Passage, number: Numeral) -> bool:
     if passage.before(start, _POINTED_AT) and (number.value == 1 or not passage.text.endswith("每", 0, start)):
         return False
     if not passage.after(end, _MEASURE):
+        if passage.before(start, _OPERATOR_BEFORE) and passage.after(end, _RESULT_FOLLOWS):
+            return True
         follows = passage.after(end, _ARITHMETIC_AFTER)
         return bool(follows and (passage.before(start, _ARITHMETIC_BEFORE) or follows[0] not in ",.?"))
     if number.value == 1:

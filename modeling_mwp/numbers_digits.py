@@ -19,18 +19,22 @@ _LIST_GOES_ON = re.compile(r"(?:,| and| or|, and) \d++(?!,\d)")
 _MEASURE = r"(?:[mck]?[mgl]|oz|lbs?|grams?|ounces?|pounds?|dollars?|pages?|pieces?|met(?:er|re)s?|lit(?:er|re)s?)"
 _UNIT_FOLLOWS = caseless(rf" ?(?:{_MEASURE}\b|[$%°]|euros?|hours?|h\b|kilo|centi|milli|miles?|per ?cent|min|sec|ton)")
 _SIZE_OF_ITEMS = caseless(rf" ?{_MEASURE} (?!(?:is|was|has|as|less|this|its|his|plus|across)\b)[a-z]+s\b")
+_UNIT_AND_NOUN = caseless(rf" ?{_MEASURE} (?!of|and|in|to|per)[a-z]")
+_NUMBERED = caseless(r"\b(?:day|week|month|year|round|at|are|were|scores?|numbers?):? $")
 _CURRENCY = re.compile(r"\$$")
 _DIGIT_AND_SPACE = re.compile(r"\d $")
 
 _BRACKETED_FRACTION = re.compile(r"\(\(?(-?\d+(?:\.\d+)?)\)? ?/ ?\(?(\d+(?:\.\d+)?)\)?\)")
 _DENOMINATOR = re.compile(r" ?/ ?(\d{1,3}(?:,\d{3})+(?!\d)|\d++)(?!\.\d| ?/ ?\d)(?:(?:th|rd|nd)s?\b)?")
+_QUOTIENT = re.compile(r"的商|商[=是]|余数")
+_UNIT_AFTER_SPACE = re.compile(r"[ -][A-Za-z]")
 _SLASH_BEFORE = re.compile(r"(?:\d ?/|\^) ?$")
 _MIXED_PART = re.compile(r"(?: ?\((\d+) ?/ ?(\d+)\)|(?:[ -]|又)(\d+) ?/ ?(\d++)(?!\.\d|/\d)(?:(?:th|rd)s?\b)?)")
 _EXPONENT = re.compile(r"[eE]([-+]?\d{1,4})(?![\d.]\d|[A-Za-z\d])")
 
 _MINUS = re.compile(rf"(?:^|(?<=[ (\[=,:;<>~×÷*/^$\"、{HAN}]))-\$?$")
 _OPERAND_THEN_MINUS = re.compile(r"(?:[\d)%]|(?<![A-Za-z'])[b-z]) -\$?$")
-_SPACED_MINUS = caseless(r"(?:[=(,<>^]|\b(?:is|was|are|be|from|to|and|than|between|of|by|at)) ?(- )$")
+_SPACED_MINUS = caseless(r"(?:[=(<>^]|\d,|\b(?:is|was|are|be|from|to|and|than|between|of|by|at)) ?(- )$")
 _CHINESE_RANGE = re.compile(
     rf"(?:\d(?![加减乘除比和与到至是为])[{HAN}]{{1,2}}(?<![加减乘除以比和与到至是为])|[甲乙数])-$"
 )
@@ -67,6 +71,9 @@ def _with_denominator(passage: Passage, number: Numeral) -> Numeral | None:
     if not match or passage.before(number.start, _CURRENCY):  # "$12/3" shares a price out
         return None
     value = divide(number.value, decimal(match[1].replace(",", "")), passage.text[number.start : match.end()])
+    is_quotient = value.denominator == 1 and value > 1 and number.value > value
+    if is_quotient or passage.mentions(_QUOTIENT):  # nobody writes 28/7 for 4: it is a division to carry out
+        return None
     return number.extended(match.end(), value, "fraction")
 
 
@@ -75,11 +82,13 @@ def _with_mixed_part(passage: Passage, whole: Numeral) -> Numeral | None:
     if not match:
         return None
     part = divide(decimal(match[1] or match[3]), decimal(match[2] or match[4]), match[0].strip(" -"))
-    if part >= 1 or (match[0].startswith("-") and whole.value == 1 and passage.language == "zh"):
+    if part >= 1:
         return None
     mixed = whole.extended(match.end(), whole.value + part, "fraction")
-    if match[0].startswith("-") and not passage.after(match.end(), re.compile(r"[ -][A-Za-z]")):
+    if match[0].startswith("-") and not passage.after(match.end(), _UNIT_AFTER_SPACE):
         return None  # without a unit after it, "3-1/2" is a subtraction
+    if match[0].startswith(" ") and match[3] and passage.text.startswith("-", match.end()):
+        return replace(mixed, doubt="it may be a count and a size")  # "2 1/2-pound steaks"
     return mixed
 
 
@@ -94,7 +103,8 @@ def _read_space_grouped(passage: Passage, start: int) -> Numeral | None:
         first = passage.text[start : match.start(1)]
         return Numeral(start, match.start(1), decimal(first), doubt=f'"{match[0]}" may be one number')
     value = decimal(match[0].replace(" ", "").replace(",", "."))
-    return Numeral(start, match.end(), value, doubt="" if certain else "it may be separate numbers")
+    doubtful = not certain and (passage.after(match.end(), _UNIT_AND_NOUN) or passage.before(start, _NUMBERED))
+    return Numeral(start, match.end(), value, doubt="it may be separate numbers" if doubtful else "")
 
 
 def _read_run(passage: Passage, start: int) -> Numeral | None:
@@ -146,8 +156,9 @@ def with_sign(passage: Passage, number: Numeral) -> Numeral:
     """Take in a minus sign, unless it is a hyphen, a range or a subtraction."""
     if "-" not in passage.text[max(0, number.start - 2) : number.start]:
         return number
-    if passage.tokenised and (spaced := passage.before(number.start, _SPACED_MINUS)):
-        return replace(number, start=spaced.start(1), value=-number.value)
+    if spaced := passage.before(number.start, _SPACED_MINUS):
+        doubt = number.doubt if passage.tokenised else "its dash may be no minus sign"
+        return replace(number, start=spaced.start(1), value=-number.value, doubt=doubt)
     minus = passage.before(number.start, _MINUS)
     if not minus or (passage.language == "zh" and passage.before(number.start, _CHINESE_RANGE)):
         return number

@@ -32,13 +32,15 @@ def _any(words: dict[str, int]) -> str:
     return "|".join(sorted(words, key=len, reverse=True))
 
 
-NUMBER_WORD = rf"(?:{_any(_SMALL | _SCALES)}|half|quarter)\b|(?:{_any(_MULTIPLES)}|halv)"
 # Where a number in words may start.
-START = rf"(?<![A-Za-z])(?:{NUMBER_WORD}|an?(?=[ -](?:{_any(_SCALES | _PARTS)}|[a-z]{{1,12}} and a half)\b)|third\b|tenth\b)"
+START = (
+    rf"\b(?:(?:{_any(_TENS)}|{_any(_MULTIPLES)}|halv)|(?:{_any(_SMALL | _SCALES)}|half|quarter|third|tenth)\b"
+    rf"|an?(?=[ -](?:{_any(_SCALES | _PARTS)}|[a-z]{{1,12}} and a half)\b))"
+)
 
 _BELOW_HUNDRED = caseless(
     rf"({_any(_TENS)})(?:-({_any(_UNITS)})\b| ?({_any(_UNITS)})\b(?!-(?!(?:{_any(_SCALES)}))[a-z]))?\b"
-    rf"(?![ -](?:first|second(?! ?s)(?= (?:floor|birthday|day|century)))\b)|({_any(_SMALL)})\b"
+    rf"|({_any(_SMALL)})\b"
 )
 _ARTICLE = caseless(r"an?\b")
 _HUNDRED = caseless(r"[ -]hundred\b")
@@ -47,8 +49,11 @@ _JOINER = caseless(r",? and |[ -]and-|, |[ -]")
 _SCALE = caseless(rf"[ -]?({_any(_SCALES)})s?\b")
 _BARE_SCALE = caseless(rf"({_any(_SCALES)})\b")
 _SCALE_OF_PART = caseless(rf"(?: of)?[ -]a[ -]({_any(_SCALES)})\b")
-_ABBREVIATED_SCALE = caseless(r"(k|mn?|bn?)\b")
-_ASKED_SCALE = caseless(rf"\b(?:how many|number of|in) ({_any(_SCALES)})s?\b(?! ?(?:{_any(_SMALL)}))")
+_ABBREVIATED_SCALE = caseless(r"(k|bn)\b")
+_ASKED_SCALE = caseless(rf"\b(?:how many|in(?= [a-z]+s\b)) ({_any(_LARGE)}|hundred)s?\b")
+_ABBREVIATED_AFTER_MONEY = caseless(r" ?(k|mn?|bn?)\b(?![²³/])")
+_RACE = caseless(r" (?:race|run|walk|fun run)s?\b")
+_RAN = caseless(r"\b(?:ran|runs?|running|jog(?:s|ged)?|cycle[sd]?)(?: an?)? $")
 _POINT = caseless(rf" point((?: (?:{_any(_UNITS)}|zero|oh)\b){{1,30}})")
 _PART = caseless(rf"([ -])(?:({_any(_TENS)})-(?=[a-z]+th|third))?({_any(_PARTS)})(s?)\b")
 _BARE_PART = caseless(r"(half|quarter|third|tenth)\b")
@@ -60,6 +65,7 @@ _UNIT_AND_A_HALF = caseless(
 )
 _AND_A_HALF = caseless(r" and a half\b")
 _PERCENT = caseless(r" ?%|[ -]?(?:per[ -]?cent|pct)\b")
+_UP_TO_PERCENT = caseless(r"[-~]\d{1,3}%")
 _PER_MILLE = caseless(r" ?‰")
 _BELOW_ZERO = caseless(r"((?: degrees?| ?°)? ?(?:celsius|fahrenheit|[cf])?) below zero\b")
 _SIGN_WORD = caseless(
@@ -68,6 +74,7 @@ _SIGN_WORD = caseless(
 )
 _MULTIPLE = caseless(rf"({_any(_MULTIPLES)}|halv)(e|es|ed|ing|)\b")
 _BETWEEN = caseless(r"\bbetween \$?$")
+_VAGUE = caseless(r"\b(?:nearest|few|several|many|some) $")
 _CURRENCY = caseless(r"\$$")
 
 _OWNERS = "the|that|this|these|those|what|his|her|its|their|my|your|our|it|them"
@@ -76,22 +83,26 @@ _PART_GOES_ON = caseless(
     r"larger|smaller|cheaper|faster|slower|cups?|miles?|pounds?|inch(?:es)?|hours?|teaspoons?|tablespoons?|"
     r"lit(?:er|re)s?|gallons?|acres?|kg|km|kilo[a-z]*|met(?:er|re)s?|yards?|tanks?)\b"
 )
-_CLAUSE_GOES_ON = caseless(r"[.,;?!)]|$| (?:are|were|have|to|on|and|for|in|by|each|every|go|went|was|remains?)\b")
+_CLAUSE_GOES_ON = caseless(r"[.,;?!)]|$| (?:are|were|have|to|on|and|for|in|by|each|every|go|went|was|remains?|due)\b")
 _GRADE = caseless(r"[ -](?:grade|graders?|place|floor|class)\b")
 _COINS = caseless(r"\b(?:dimes?|nickels?|penn(?:y|ies)|coins?|cents?|piggy|\d+ quarters(?! of))\b")
 _PAYMENT = caseless(r"\b(?:costs?|pays?|paid|finds?|found|for|charges?|worth|has|had) $")
 _NOT_A_PART_BEFORE = caseless(
-    r"\b(?:first|second|third|fourth|1st|2nd|3rd|4th|last|latter|final|next|other|each|per|every|this|top|bottom) $"
+    r"\b(?:first|second|third|fourth|1st|2nd|3rd|4th|last|latter|final|next|other|each|per|every|this|top|nearest) $"
 )
-_NOT_A_PART_AFTER = caseless(
-    r"[ -](?:past|to \w+ (?:[ap]\.?m|o'clock)|time|term|brother|sister|marathon|final|back|way)"
-)
+_NOT_A_PART_AFTER = caseless(r"[ -](?:past|to \w+ (?:[ap]\.?m|o'clock)|time|term|brothers?|sisters?|marathons?|way)\b")
 _DETERMINER = caseless(r"\bthe $")
+_SIZE = caseless(r"[ -](?:pound|mile|inch|hour|cup|acre|lit(?:er|re))s?\b")
 _OF = caseless(r" of\b")
 _AMOUNT_FOLLOWS = caseless(rf" (?:{_OWNERS}|as|of|an? |[a-z]+'s)\b| [\d$]")
-_VERB_GOES_ON = caseless(r"[.,;?!]|$| (?:in|every|each|after|by|to|and|when|if|from|over|again|itself)\b")
-_VERB_BEFORE = caseless(r"(?:^|[.,] |\b(?:to|will|would|can|i|you|we|they|then|and|should|must) )$")
+_VERB_GOES_ON = caseless(r"[.,;?!]|$| (?:in|every|each|after|by|to|and|when|if|from|over|during|again|itself|\w+ly)\b")
+_VERB_BEFORE = caseless(r"(?:^|\. |\b(?:to|will|would|can|i|you|we|they|then|should|must) )$")
+_OF_ANOTHER = caseless(rf" (?:of (?:{_OWNERS})|as|the)\b")
+_HALVES_AS_VERB = caseless(rf" (?:{_OWNERS}|every|each)\b")
+_COUNTED = caseless(rf"(?:\d|\b(?:an?|many|{_any(_SMALL)})) $")
+_HYPHENATED = caseless(r"-[a-z]")
 
+_ACTION = caseless(r"\b(?:and|or|but|plus|minus|with|for|to|in|of|by|is|has|had|ate|got|gets?|lost|takes?|took) $")
 _ONE_PRONOUN_BEFORE = caseless(
     r"\b(?:the|this|that|each|every|no|any|which|another|other|last|next|first|second|third|fourth|new|old|"
     r"big|small|large|little|red|blue|green|yellow|black|white|(?:bigg|small|larg|long|short|old|young|cheap|tall|"
@@ -104,7 +115,8 @@ _NO_NOUN_FOLLOWS = caseless(
 _ONE_IDIOM = caseless(r" another\b|'s\b|[ -](?:by|to|on)[ -]one\b|[ -](?:way|off)\b| after (?:the )?(?:an)?other\b")
 _ONE_SETS_THE_SCENE = caseless(
     r" (?:(?:fine|sunny|rainy|summer|winter|hot|cold) )?(?:day|morning|afternoon|evening|night|weekend|time|"
-    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|summer|winter|spring|autumn|week|year)\b(?! (?:is|has|equals|later|of))"
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|summer|winter|spring|autumn|week|year)\b"
+    r"(?! (?:is|has|equals|later|of))"
 )
 _ONE_NAMES_A_MEMBER = caseless(r" (?:of [^.,;?\d]{1,50}|(?:is|was|has|had|[a-z]+[^sui]s) (?:[a-z]+ )?\$?)\d")
 _CLAUSE_START = caseless(r"(?:^|[.,;:?!] |\b(?:if|and|but|while|when) )$")
@@ -120,7 +132,8 @@ def read_words(passage: Passage, start: int) -> Numeral | None:
         whole = passage.after(one.end, _SCALE) or passage.after(one.end, _UNIT_AND_A_HALF)
         return one if whole else _with_part(passage, one)
     if scale := passage.after(start, _BARE_SCALE):
-        return None if _is_asked_in(passage, scale[1]) else Numeral(start, scale.end(), Fraction(_value(scale[1])))
+        is_unit = _is_asked_in(passage, scale[1]) or passage.before(start, _VAGUE)
+        return None if is_unit else Numeral(start, scale.end(), Fraction(_value(scale[1])))
     return _read_bare_part(passage, start) or _read_multiple(passage, start)
 
 
@@ -130,8 +143,11 @@ def with_english_tail(passage: Passage, number: Numeral) -> Numeral | None:
         number = _with_part(passage, number) or _with_added_part(passage, number) or number
     if number.mask == PLACEHOLDER:
         number = _with_unit(passage, _with_scales(passage, number))
-    if passage.text[number.start : number.end].lower() == "one" and not _one_counts(passage, number):
+    written = passage.text[number.start : number.end].lower()
+    if written == "one" and not _one_counts(passage, number):
         return None
+    if number.value >= 10_000 and passage.mentions(_ASKED_SCALE):
+        number = replace(number, doubt="the question asks in another scale")
     if sign := passage.before(number.start, _SIGN_WORD):
         return replace(number, start=sign.start(1 if sign[1] else 2), value=-number.value, mask=sign[3] + number.mask)
     return number
@@ -163,7 +179,7 @@ def _read_below_thousand(passage: Passage, start: int) -> Numeral | None:
 
 
 def _read_cardinal(passage: Passage, start: int) -> Numeral | None:
-    """Groups below a thousand, each under a smaller scale than the one before: "three million four thousand and six"."""
+    """Groups below a thousand under falling scales: "three million four thousand and six"."""
     total: Numeral | None = None
     position, ceiling = start, 10**15
     while group := _read_below_thousand(passage, position):
@@ -196,7 +212,7 @@ def _with_point(passage: Passage, number: Numeral) -> Numeral:
 
 
 def _with_part(passage: Passage, count: Numeral) -> Numeral | None:
-    """ "Two thirds" and "a quarter", but not "a third box", "two fifth graders" or three quarters in a purse."""
+    """Read "two thirds" and "a quarter", but not "a third box", "two fifth graders" or three quarters in a purse."""
     match = passage.after(count.end, _PART)
     if not match or count.value.denominator != 1 or passage.after(match.end(), _GRADE):
         return None
@@ -204,6 +220,8 @@ def _with_part(passage: Passage, count: Numeral) -> Numeral | None:
     written = passage.text[count.start : count.end].lower()
     goes_on = passage.after(match.end(), _PART_GOES_ON)
     denominator = _PARTS[name] + (_value(match[2]) if match[2] else 0)
+    if not (hyphen or plural) and count.value > 1 and passage.after(match.end(), _HYPHENATED):
+        return None  # "three quarter-pound burgers"
     if denominator == 2:
         is_fraction = count.value == 1 and written != "1" and not passage.after(match.end(), _NOT_A_PART_AFTER)
     elif name == "quarter" and not hyphen:
@@ -230,7 +248,7 @@ def _quarters_are_parts(passage: Passage, count: Numeral, end: int) -> bool:
 
 
 def _with_added_part(passage: Passage, whole: Numeral) -> Numeral | None:
-    """ "Two and a half", "2 and 3/4" and "an hour and a half"."""
+    """Read "two and a half", "2 and 3/4" and "an hour and a half"."""
     if unit := passage.after(whole.end, _UNIT_AND_A_HALF):
         return whole.extended(unit.end(), whole.value + Fraction(1, 2), "fraction", " " + unit[1])
     joiner = passage.after(whole.end, _AND)
@@ -240,9 +258,6 @@ def _with_added_part(passage: Passage, whole: Numeral) -> Numeral | None:
     if part is None or part.kind != "fraction" or part.value >= 1 or passage.after(part.end, _OF_ANOTHER):
         return None
     return whole.extended(part.end, whole.value + part.value, "fraction")
-
-
-_OF_ANOTHER = caseless(rf" (?:of (?:{_OWNERS})|as|the)\b")
 
 
 def _read_part(passage: Passage, start: int) -> Numeral | None:
@@ -259,7 +274,8 @@ def _read_bare_part(passage: Passage, start: int) -> Numeral | None:
     if not match or passage.before(start, _NOT_A_PART_BEFORE) or passage.after(match.end(), _NOT_A_PART_AFTER):
         return None
     name = match[1].lower()
-    if name != "half" and (passage.before(start, _DETERMINER) or not passage.after(match.end(), _OF)):
+    is_share = passage.after(match.end(), _OF) and not passage.before(start, _DETERMINER)
+    if name != "half" and not is_share and not (name == "quarter" and passage.after(match.end(), _SIZE)):
         return None
     return Numeral(start, match.end(), Fraction(1, _PARTS[name]), "fraction")
 
@@ -278,15 +294,11 @@ def _read_multiple(passage: Passage, start: int) -> Numeral | None:
         return None  # "a double room"
     if ending in ("e", "es") and passage.before(start, _COUNTED):
         return None  # "hit 3 doubles"
-    is_verb = ending != "e" or stem == "halv" or passage.before(start, _VERB_BEFORE)
+    is_verb = ending != "e" or stem == "halv" or passage.before(start, _VERB_BEFORE) or not amount_follows
     mask = f"{_VERB_FORMS[ending]} by {PLACEHOLDER}" if is_verb else f"{PLACEHOLDER} times"
     if stem == "halv":
         return Numeral(start, end, Fraction(1, 2), "fraction", mask=mask)
     return Numeral(start, end, Fraction(_MULTIPLES[stem]), mask=mask)
-
-
-_HALVES_AS_VERB = caseless(rf" (?:{_OWNERS}|every|each)\b")
-_COUNTED = caseless(rf"(?:\d|\b(?:an?|many|{_any(_SMALL)})) $")
 
 
 def _is_asked_in(passage: Passage, scale: str) -> bool:
@@ -295,11 +307,12 @@ def _is_asked_in(passage: Passage, scale: str) -> bool:
 
 
 def _with_scales(passage: Passage, number: Numeral) -> Numeral:
-    if short := passage.after(number.end, _ABBREVIATED_SCALE):
-        is_money = passage.before(number.start, _CURRENCY)
-        if is_money or short[1].lower() in ("k", "bn"):
-            scaled = number.extended(short.end(), number.value * _ABBREVIATED_SCALES[short[1].lower()])
-            return scaled if is_money else replace(scaled, doubt=f'"{short[1]}" may be a unit')
+    is_money = passage.before(number.start, _CURRENCY)
+    if short := passage.after(number.end, _ABBREVIATED_AFTER_MONEY if is_money else _ABBREVIATED_SCALE):
+        if not is_money and (passage.after(short.end(), _RACE) or passage.before(number.start, _RAN)):
+            return replace(number, end=short.end(), mask=f"{PLACEHOLDER} km", doubt='"k" was taken for kilometres')
+        scaled = number.extended(short.end(), number.value * _ABBREVIATED_SCALES[short[1].lower()])
+        return scaled if is_money else replace(scaled, doubt=f'"{short[1]}" may be a unit')
     for _ in range(2):  # "3 hundred thousand"
         of_part = passage.after(number.end, _SCALE_OF_PART) if number.kind == "fraction" else None
         scale = of_part or passage.after(number.end, _SCALE)
@@ -314,6 +327,8 @@ def _with_scales(passage: Passage, number: Numeral) -> Numeral:
 def _with_unit(passage: Passage, number: Numeral) -> Numeral:
     if percent := passage.after(number.end, _PERCENT):
         return number.extended(percent.end(), number.value / 100, "percent", "%")
+    if passage.after(number.end, _UP_TO_PERCENT) and number.value >= 2:  # "10-15%", but not "1-15%" of a formula
+        return number.extended(number.end, number.value / 100, "percent", "%")
     if per_mille := passage.after(number.end, _PER_MILLE):
         return number.extended(per_mille.end(), number.value / 1000, "percent", "%")
     if below := passage.after(number.end, _BELOW_ZERO):
@@ -331,7 +346,3 @@ def _one_counts(passage: Passage, one: Numeral) -> bool:
     if passage.before(one.start, _CLAUSE_START):
         return not (passage.after(one.end, _ONE_SETS_THE_SCENE) or passage.after(one.end, _ONE_NAMES_A_MEMBER))
     return True
-
-
-_HYPHENATED = caseless(r"-[a-z]")
-_ACTION = caseless(r"\b(?:and|or|but|plus|minus|with|for|to|in|of|by|is|has|had|ate|got|gets?|lost|takes?|took) $")

@@ -23,9 +23,11 @@ def find_numerals(passage: Passage) -> list[Numeral]:
     position = quantities = 0
     while match := _START.search(passage.text, position):
         numeral = read_label(passage, match.start()) or _read(passage, match)
-        if numeral is None or (numerals and numeral.start < numerals[-1].end):
+        if numeral is None:
             position = match.end()
             continue
+        if numerals and numeral.start < numerals[-1].end:  # its sign, as 零 in 零下, was first taken for a word
+            quantities -= numerals.pop().role == "quantity"
         numerals.append(numeral)
         position = numeral.end
         quantities += numeral.role == "quantity"

@@ -20,9 +20,9 @@ _SHORT_FORMS = word_set(
     inc co ltd ave jan feb mar apr aug sep sept oct nov dec avg pkg wt"""
 )
 _OPENER = caseless(
-    r" (?:how|what|find|calculate|if|the|then|he|she|they|it|there|each|in how|at what|determine|compute|when)\b"
+    r" (?:how|what|find|calculate|if|the|then|he|she|they|it|there|each|by|in|at|after|determine|compute|when)\b"
 )
-_CLAUSE_START = r"(?:^|[,:;] |\b(?:then|so|now|please|and|hence) )\(?"
+_CLAUSE_START = r"(?:^|[,:;] |\b(?:then|so|now|please|hence) )\(?"
 _INTERROGATIVE = caseless(
     r"\bhow (?:many|much|long|far|old|tall|high|fast|wide|deep|heavy|big|large|often)\b|"
     rf"{_CLAUSE_START}(?:(?:in|at|by|for|after|to|on) )?what(?:'?s)?\b(?! (?:he|she|they|remain|is left|was left))|"
@@ -30,8 +30,10 @@ _INTERROGATIVE = caseless(
 )
 _ORDER = caseless(
     rf"{_CLAUSE_START}(?:find|calculate|compute|determine|work out|figure out|evaluate|estimate|solve|convert|"
-    r"tell me|count|state|give the)\b|(?<![要需请追])求|^计算|___|=[.?]?$"
+    r"tell me|count the|give the|state the)\b|(?<![要需请追])求|^计算|___"
 )
+_EQUALS_WHAT = re.compile(r"= ?[.?]?$")
+_FORMAT = caseless(r"^\(?(?:please )?(?:give|state|estimate|convert|calculate) (?:the|your) (?:final )?answer\b")
 _ASIDE = caseless(
     r"^\(?(?:(?:can|could|will|would) (?:you|anyone|someone) (?:please )?(?:help|explain|show|solve (?:it|this))|"
     r"how (?:do|did|can) you know|why\b|is (?:that|this|it|my answer) (?:right|correct)|any ideas|"
@@ -55,7 +57,8 @@ def find_question(masked: str, language: Language, rule: QuestionRule) -> Questi
     start, end = spans[-1] if rule == "last" else asking[-1]
     sentence = masked[start:end]
     several = (best >= 2 and len(asking) > 1) or bool(_TWO_IN_ONE.search(sentence))
-    return Question((start, end), bool(_INTERROGATIVE.search(sentence)) and not _ORDER.search(sentence), several)
+    is_interrogative = _INTERROGATIVE.search(sentence) or _EQUALS_WHAT.search(sentence)
+    return Question((start, end), bool(is_interrogative) and not _ORDER.search(sentence), several)
 
 
 def _rank(sentence: str) -> int:
@@ -63,7 +66,11 @@ def _rank(sentence: str) -> int:
     has_quantity = PLACEHOLDER in sentence
     if _ASIDE.search(sentence) and not has_quantity and not _INTERROGATIVE.search(sentence):
         return -1
-    if sentence.rstrip("\"')]").endswith("?") or _ORDER.search(sentence):
+    if _FORMAT.search(sentence):
+        return 0
+    if sentence.rstrip("\"')]").endswith("?") or "多少" in sentence or _ORDER.search(sentence):
+        return 2
+    if _EQUALS_WHAT.search(sentence):
         return 2
     return 1 if _INTERROGATIVE.search(sentence) else 0
 
@@ -88,7 +95,7 @@ def _ends_sentence(masked: str, mark: re.Match[str]) -> bool:
     word = match[0] if match else ""
     if word.lower() in _TITLES:
         return False
-    is_initial = len(word) == 1 or "." in word
-    if not is_initial and word.lower() not in _SHORT_FORMS:
+    is_initial = len(word) == 1 and word.isupper() and not masked.endswith("°", 0, mark.start() - 1)
+    if not (is_initial or "." in word or word.lower() in _SHORT_FORMS):
         return True
     return bool(_OPENER.match(masked, mark.end())) or (not is_initial and masked[mark.end() :][1:2].isupper())

@@ -39,7 +39,7 @@ def read_problem(text: str, question: QuestionRule = "asking") -> Problem:
     asked = find_question(masked.string, language, question)
     question_span = masked.source(*asked.span)
     if asked.is_one_of_several:
-        quoted = normalize_spacing(strip_markup(TrackedText.of(text[slice(*question_span)]))).string
+        quoted = "".join(filter(str.isprintable, " ".join(text[slice(*question_span)].split())))
         warnings.append(f'The problem asks more than one question; this answers "{quoted}"')
     final, masked_span = _punctuate(masked.string, asked, language)
     quantities = tuple(_quantity(text, clean, numeral) for numeral in counted)
@@ -74,9 +74,9 @@ def _punctuate(masked: str, question: Question, language: Language) -> tuple[str
     start, end = question.span
     before, asked, after = masked[:start], masked[start:end], masked[end:]
     if question.is_interrogative and not after:
-        asked = asked.rstrip(".!,; ")
+        asked = asked.rstrip(".!,;: ")
     if not after and not _CLOSED.search(asked[-4:]):
-        asked += "?" if question.is_interrogative else "."
+        asked = asked.rstrip(",;: ") + ("?" if question.is_interrogative else ".")
     elif after.strip() and not _CLOSED.search(after[-4:]):
         after += "."
     if language == "zh":

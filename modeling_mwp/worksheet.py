@@ -5,6 +5,7 @@ import re
 from .language import HAN
 from .tracked_text import TrackedText, rewrites
 
+_ZH = "[一二三四五六七八九十]"
 _HEADING = (
     r"(?i:(?:word |practice |story |challenge |bonus |math )?"
     r"(?:question|problem|exercise|example|task|item|worksheet|homework|lesson|part|section|prob|ex|qn|no|q))"
@@ -15,29 +16,44 @@ _LABEL = "|".join(
         rf"{_HEADING}\.? ?#? ?{_INDEX}(?: of \d{{1,3}})?(?: ?[:.)](?!\d)| ?:| ?[-—] |\n| (?=[A-Z(\[]))",
         rf"{_HEADING}(?: (?:[A-Z]|(?i:one|two|three|four|five|six|seven|eight|nine|ten)))? ?:",
         rf"#{_INDEX}[:.)]?",
+        r"(?i:(?:page|pg?\.?|unit|chapter) ?\d{1,3}(?:[,:] ?| (?=#|q|ex|no\b|problem)))",
+        r"(?i:(?:name|date|class|score) ?:? ?_{2,80})",
+        r"(?i:(?:hi|hello|hey)(?: there| all)?[,.!]|(?:please|(?:can|could) (?:you|someone|anyone)(?: please)?) "
+        r"(?:help|solve)[a-z ]{0,40}[.?!:])",
+        r"\d{1,2}(?:\.\d\d?)?[ \n](?=(?:The|There|How|What|If|Find|He|She|Work out|Calculate|An? [a-z]{3,}) )",
+        r"(?!1 )\d{1,2}(?:\.\d\d?)?[ \n](?=[A-Z][a-z]{1,12}(?<!s) (?:has|had|buys|bought) )",
         r"\d{1,3}[a-z]?(?:\.?\)|\.(?=[ \n]\D|[^\d \n]|[ \n]\d)|:(?= [A-Z])| [-—] (?=[A-Z])|\([a-z]\))",
-        r"\d{1,2}\.\d{1,2}(?:[.)] | (?=(?:An?|The|There|How|What|If|Find) ))",
+        r"\d{1,2}\.\d{1,2}[.)] ",
         rf"\d{{1,3}}、(?=[{HAN}(])",
         r"[(\[] ?(?:\d{1,3}[a-z]?|[a-hA-H]|i{1,3}|iv|vi{0,3}) ?[)\]]\.?(?! ?[-+*/×÷=^])",
-        r"(?:[a-hA-H]|i{2,3}|iv)\)|[a-h]\.(?= [A-Z])",
-        r"(?:例题?|练习题?|习题|问题|题目?|应用题) ?(?:\d{1,3}(?:[:.、 \n]|(?=\())|[一二三四五六七八九十]?[:、])",
-        r"第[\d一二三四五六七八九十]{1,3}题[:.、 \n]|[一二三四五六七八九十]、(?![一二三四五六七八九十])|\([一二三四五六七八九十]\)",
+        r"(?:[a-hA-H]|i{2,3}|iv)\)|(?:[a-hA-D]|I{1,3}|IV|VI{0,3}|i{1,3}|iv)\.(?= [A-Z][a-z ])",
+        rf"(?:例题?|练习题?|习题|问题|题目?|应用题) ?(?:\d{{1,3}}(?:[:.、 \n]|(?=\())|{_ZH}?[:、])",
+        rf"第(?:\d|{_ZH}){{1,3}}题[:.、 \n]",
+        rf"{_ZH}、(?!{_ZH})|\({_ZH}\)",
         r"(?i:(?:please )?solve(?: this| the following)?(?: word)?(?: problem)? ?[:.])",
     )
 )
-_MARKS = r"(?i:[(\[] ?(?:total:? )?\d{1,2} ?(?:marks?|pts?\.?) ?[)\]]|\[ ?\d{1,2} ?points? ?\])"
+_TOTAL = r"(?:total(?: for question \d{1,3})?(?::| is| =)? )?"
+_MARKS = rf"(?i:[(\[] ?{_TOTAL}\d\d? ?(?:marks?|pts?\.?) ?[)\]]|\[ ?\d\d? ?points? ?\])"
 _MARKS_AT_AN_EDGE = r"(?i:[(\[] ?(?:本题)?\d{1,2} ?(?:points?|分) ?[)\]])"
 
 _LABELS = rewrites(
     (rf" ?{_MARKS}", ""),
-    (rf"\A(?:(?:{_LABEL}|{_MARKS_AT_AN_EDGE})[ \n]?){{1,4}}(?=.)", ""),
-    (rf"(?<=[.?!。])[ \n]?(?:{_MARKS_AT_AN_EDGE}|[(\[]\d{{1,2}}[)\]]\Z)", ""),
+    (rf"\A(?:(?:{_LABEL}|{_MARKS_AT_AN_EDGE})[ \n]?){{1,6}}(?=.)", ""),
+    (rf"(?<=[.?!。\n])[ \n]?(?:{_MARKS_AT_AN_EDGE}|[(\[]\d{{1,2}}[)\]]\Z)", ""),
     # The parts of a problem: "(a) How many ...? (b) Find ...".
     (rf"(?<=[.?!。:;\n]) ?(?:\((?:[a-d1-9]|i{{1,3}})\)|[a-d1-9]\))(?= ?[A-Z{HAN}]| (?:how|what|find))", ""),
-    (r"(?<=\n)[1-9a-d]\. (?=[A-Z])|(?<=[.?!\n]) ?(?:Question|Q) ?:", ""),
+    (r"(?<=[.?!:]\n)[1-9a-d]\. (?=[A-Z])|(?<=[.?!\n]) ?(?:Question|Q) ?:", ""),
 )
 
 _ANSWER = r"(?:the |your |all |each )?(?:final )?(?:answers?|work|working|workings|reasoning|thinking|steps|solution)"
+# Answers are exact, so a wish for their format changes nothing. Rounding to a whole number may, and stays.
+_FORMAT = (
+    r"(?:to (?:\d|one|two|three) (?:decimal places?|d\.?p|significant figures|s\.?f)"
+    r"|to the nearest (?:tenth|hundredth|thousandth|cent|penny)|in (?:its )?(?:simplest form|lowest terms)"
+    r"|as a (?:decimal|mixed number|(?:simplified |common )?fraction(?: in (?:its )?(?:simplest form|lowest terms))?))"
+    r"(?: if (?:necessary|needed))?"
+)
 _INSTRUCTION = (
     r"(?:please |be sure to |remember to |you must )?(?:"
     rf"(?:show|explain|justify|check|circle|box|underline|label) (?:me )?(?:all (?:of )?)?{_ANSWER}(?: out)?"
@@ -46,31 +62,42 @@ _INSTRUCTION = (
     r"|(?:write|use|draw) an? (?:number sentence|equation|picture|diagram|bar model|model|number line)[a-z ]{0,50}"
     rf"|(?:write|put|give|enter) {_ANSWER} (?:below|here|in the (?:box|space)[a-z ]{{0,12}}|on the line|as a number"
     r"|in a (?:full|complete) sentence|(?:with|in) (?:the correct )?units)"
+    rf"|(?:round(?: off)?|give|write|express|leave|answer)(?: {_ANSWER})?(?: correct| rounded)? {_FORMAT}"
+    r"|simplify(?: your answer)?(?: if possible)?|(?:得数|结果)?保留[一二两三\d]位小数"
     r"|(?:do not|don't) use a calculator|no calculators?(?: allowed)?|(?:let's )?(?:think|solve(?: it)?) step.by.step"
+    r"|use (?:pictures|words|numbers)[a-z, ]{0,60}|why|how do you know|hint:[^\d()]{1,80}"
     r"|include units|thanks(?: in advance)?|thank you|(?:can you )?help(?: me)?(?: please)?|good luck"
     r"|请?(?:写出|列出)(?:计算|解题|解答)?(?:过程|算式|步骤)|请?列(?:综合算)?式(?:计算|解答)?|请?(?:用|列)方程解答?"
     r"|请?说明理由|请解答|谢谢)"
 )
-_BLANK = r"(?:_{2,40}+|\.{4,40}+|\( ?\)|\[ ?\]|□)"
+_BLANK = r"(?:_{2,200}+|\.{4,200}+|\( ?\)|\[ ?\]|□)"
+_ANSWER_LINE = r"(?:answer|ans|solution|答案?|解|a(?= ?:))"
 _CHOICE = r"\(?{} ?[).:] ?[^\n?]{{1,30}}?[ \n]"
 _TRAILERS = rewrites(
     (rf"(?i)(?<=[.?!。\n])[ \n]?(?:\(?{_INSTRUCTION} ?[.!。?]?\)?[.。]?[ \n]?){{1,4}}\Z", ""),
     (
-        rf"(?i)(?<=[.?!。\n])[ \n]?(?:answer|ans|solution|答案?|解|a(?= ?:))\.? ?[:=]? ?\$?(?:{_BLANK}+[^\d?\n]{{0,20}})?\Z",
+        rf"(?i)(?<=[.?!。\n])[ \n]?{_ANSWER_LINE}\.? ?[:=]? ?\$?(?:{_BLANK}[^\d?\n]{{0,20}})?\Z",
         "",
     ),
-    (rf"(?<=\?)[ \n]?=? ?\$? ?{_BLANK}+[^\d?\n]{{0,20}}\Z", ""),
+    (rf"(?:(?<=\?)[ \n]?|(?<=\.)\n)=? ?\$? ?{_BLANK}[^\d?\n]{{0,20}}\Z", ""),
     (rf"(?i)(?<=[?\n])[ \n]?{_CHOICE.format('a')}{_CHOICE.format('b')}\(?c ?[).:][^?]{{1,100}}\Z", ""),
     (r"(?<=[.?!。])[ \n]?[\U0001f300-\U0001faff\u2600-\u27bf ]{1,20}\Z|[ \n]\Z|\A[ \n]", ""),
 )
+# Only a list that counts "1." and "2." is one: a wrapped line may well start with "5. How many".
+_NUMBERED_LIST = re.compile(r"\n1[.)] [^\n]*+\n2[.)] ")
+_LIST_NUMBERS = rewrites((r"(?<=[\w%)])\n[1-9][.)] ", ", "), (r"(?<=\n)[1-9][.)] ", ""))
 _QUOTED = rewrites((r'\A"(?P<keep>[^"]*+)"\Z', ""))
-_BLANKS = rewrites((rf"_{{2,}}|\( ?\)|\[ ?\]|□|(?<=[{HAN}])_", "___"))
+_BLANKS = rewrites(
+    (rf"(?<=[{HAN}]) ?(?:_++|\( ?\)|\[ ?\]|□)", "多少"),
+    (r"_{2,}|\( ?\)|\[ ?\]|□", "___"),
+)
 _HAS_CONTENT = re.compile(r"\w")
 _MAX_TRAILERS = 3  # an instruction, a blank and a mark come in any order
 
 
 def strip_worksheet(text: TrackedText) -> TrackedText:
-    stripped = text.rewrite(_QUOTED).rewrite(_LABELS)
+    stripped = text.rewrite(_LIST_NUMBERS) if _NUMBERED_LIST.search(text.string) else text
+    stripped = stripped.rewrite(_QUOTED).rewrite(_LABELS)
     for _ in range(_MAX_TRAILERS):
         stripped, before = stripped.rewrite(_TRAILERS), stripped
         if stripped is before:
