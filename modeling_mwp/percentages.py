@@ -28,7 +28,7 @@ class Hundreds:
 
     percentages: Collection[Fraction]  # the values of the text's percentages
     bare: Collection[Fraction]  # numbers in the equation that are a percentage without its sign
-    hundred_in_text: bool
+    given: Collection[Fraction]  # the values of all the text's quantities
     one: Number
     hundred: Number
 
@@ -59,8 +59,10 @@ class Hundreds:
         if self._is_bare(number):
             percentage = Number(number.value / 100)
             return _Scaled(Operation("*", percentage, self.hundred), (percentage, False), 1, has_percentage=True)
-        if number.value == 100 and (may_be_scale or number.source or not self.hundred_in_text):
+        if number.value == 100 and (may_be_scale or number.source or 100 not in self.given):
             return _Scaled(number, None, 1)
+        if number.value * 100 == 1 and number.value not in self.given:
+            return _Scaled(number, None, -1)
         return _Scaled(number, (number, False), 0, number.source is None and number.value in self.percentages)
 
     def _is_bare(self, node: Expression) -> bool:

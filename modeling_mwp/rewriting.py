@@ -12,7 +12,15 @@ from .expression import Expression, Number, Operation, Source, evaluate, leaves,
 from .percentages import Hundreds
 from .problem import Quantity
 
-_SCALE_WORDS = (12, 100, 1_000, 10**4, 10**6, 10**8, 10**9)  # dozen, hundred, thousand, 万, million, 亿, billion
+_SCALE_WORDS = {
+    12: ("dozen", "dozens", "打"),
+    100: ("hundred",),
+    1_000: ("thousand",),
+    10**4: ("万",),
+    10**6: ("million",),
+    10**8: ("亿",),
+    10**9: ("billion",),
+}
 _BUILT_CONSTANTS = {
     Fraction(1, 20): ("/", 5, 100),  # a nickel in dollars
     Fraction(360): ("*", 180, 2),  # degrees in a turn
@@ -53,8 +61,10 @@ class Rewriter:
         self.written_whole = self.percentages & {leaf.value for leaf in leaves(expression)}
         expression = self._fold(expression)
         expression = edit_chains(expression, "product", self._merge_pairs, self.one)
+        expression = self._restore_scales_and_signs(expression)
         self._take_stock(expression)
         expression = edit_chains(expression, "sum", self._move_signs, self.constant(0))
+        expression = edit_chains(expression, "sum", self._mark_wholes, self.constant(0))
         expression = edit_chains(expression, "product", self._use_reciprocals, self.one)
         expression = map_leaves(expression, self._derive)
         return self._cancel_hundreds(expression) if self.percentages else expression
@@ -109,29 +119,57 @@ class Rewriter:
 
     def _spells_scaled(self, count: Fraction, scale: Fraction) -> bool:
         """Whether the text has this product as one quantity: `3 * 12` for "three dozen"."""
-        if scale not in _SCALE_WORDS or count in self.given or scale in self.given:
-            return False
-        return any(found.value == count * scale and found.text[-1:].isalpha() for found in self.quantities)
+        in_text = count in self.given or scale in self.given
+        return scale in _SCALE_WORDS and not in_text and self._has_scaled(count, scale)
+
+    def _has_scaled(self, count: Fraction, scale: Fraction) -> bool:
+        names = _SCALE_WORDS[int(scale)]
+        return any(found.value == count * scale and found.text.lower().endswith(names) for found in self.quantities)
 
     def _merge_pairs(self, factors: list[Term]) -> list[Term | None]:
-        """`x * 2 / 3` and `x / 100 * 15`: two factors that are the two halves of one quantity."""
+        """`x * 2 / 3` and `3 * x * 12`: two factors that are the two halves of one quantity."""
         edited: list[Term | None] = list(factors)
-        numbers = [index for index, factor in enumerate(factors) if _value(factor)]
+        numbers = {index: value for index, factor in enumerate(factors) if (value := _value(factor))}
         for first, second in sorted(permutations(numbers, 2), key=lambda pair: abs(pair[0] - pair[1])):
-            a, b = _value(edited[first]), _value(edited[second])
-            if not a or not b or edited[first] is not factors[first] or edited[second] is not factors[second]:
+            if first not in numbers or second not in numbers:
                 continue
             inverted = factors[first][1]
-            if inverted == factors[second][1]:
-                merged = a * b if self._spells_scaled(a, b) else None
-            else:
-                explained = (a in self.given and b in self.given) or (
-                    a in self.constants and a / b in self.written_whole
-                )
-                merged = a / b if not explained and self._spells_ratio(a, b) else None
-            if merged is not None:
+            if merged := self._merge(numbers[first], numbers[second], divides=inverted != factors[second][1]):
                 edited[first], edited[second] = (Number(merged), inverted), None
+                del numbers[first], numbers[second]
         return edited
+
+    def _merge(self, a: Fraction, b: Fraction, divides: bool) -> Fraction | None:
+        if not divides:
+            return a * b if self._spells_scaled(a, b) else None
+        if a in self.given and b in self.given:
+            return None
+        if b == 100 and a / b in self.percentages and (a not in self.given or a / b in self.written_whole):
+            return None  # `_cancel_hundreds` does this with less change to the order of working
+        return a / b if self._spells_ratio(a, b) else None
+
+    def _mark_wholes(self, terms: list[Term]) -> list[Term | None]:
+        """The 1 of `1 - 20%` is the whole, even where the text says "one" of something."""
+        ratios = {quantity.value for quantity in self.ratios}
+        one_in_digits = any(quantity.text == "1" for quantity in self.quantities)
+        if one_in_digits or 1 in ratios or not any(_value(term) in ratios for term in terms):
+            return list(terms)
+        return [(self.one, term[1]) if _value(term) == 1 else term for term in terms]
+
+    def _restore_scales_and_signs(self, expression: Expression) -> Expression:
+        """`25 / 250` for 25 million and 250 million, or `9 * 9` for -9, where the value comes out the same."""
+        whole = {}
+        for quantity in self.quantities:
+            written = _written_numbers(quantity)
+            if quantity.kind == "number" and len(written) == 1 and written[0] not in self.given:
+                whole[written[0]] = Number(quantity.value)
+        if not whole:
+            return expression
+        restored = map_leaves(expression, lambda leaf: whole.get(leaf.value, leaf))
+        try:
+            return restored if evaluate(restored) == evaluate(expression) else expression
+        except ProblemError:
+            return expression
 
     def _move_signs(self, terms: list[Term]) -> list[Term | None]:
         """`3 + (-5)` where the text says 5, and `3 - 5` where it says -5."""
@@ -156,7 +194,7 @@ class Rewriter:
                 return factor
             if value.denominator == 1 and 1 / value in ratios:
                 explained = value / 100 in self.percentages or self.given[value] > (self.factors[value] * divides)
-                if (1 / value in self.spare and not explained) or not self._available(value):
+                if 1 / value in self.spare and not explained:
                     return Number(1 / value), not divides
             is_constant_part = value.numerator == 1 and 1 / value in self.constants
             if is_constant_part and not self._available(value) and not self._from_text(value):
@@ -188,6 +226,9 @@ class Rewriter:
             return Operation("*", self._complement(value / 100, self.spare) or Number(value / 100), self.constant(100))
         if value.denominator > 1 and value * 100 in self.spare and 100 in self.constants:  # 0.75 for 75 cents
             return Operation("/", Number(value * 100), self.constant(100))
+        for scale in map(Fraction, _SCALE_WORDS):  # 15 from "15 dozen"
+            if scale in self.constants and self._has_scaled(value, scale):
+                return Operation("/", Number(value * scale), self.constant(scale))
         for quantity in self.ratios:  # one half of a fraction, from the fraction and its other half
             if quantity.kind == "fraction" and len(written := _written_numbers(quantity)) == 2 and quantity.value:
                 top, bottom = written
@@ -211,12 +252,12 @@ class Rewriter:
         return None
 
     def _cancel_hundreds(self, expression: Expression) -> Expression:
-        # Where the equation also writes the percentage in full, a constant of the same digits is just the constant.
-        bare = {
-            number
-            for number in (percentage * 100 for percentage in self.percentages)
-            if number not in self.given
-            and number != 100
-            and not (number in self.constants and number / 100 in self.written_whole)
-        }
-        return Hundreds(self.percentages, bare, 100 in self.given, self.one, self.constant(100)).cancel(expression)
+        bare = {percentage * 100 for percentage in self.percentages if self._may_lack_its_sign(percentage)}
+        return Hundreds(self.percentages, bare, self.given, self.one, self.constant(100)).cancel(expression)
+
+    def _may_lack_its_sign(self, percentage: Fraction) -> bool:
+        """Whether the 2 in an equation is the text's 2%, rather than another quantity or the constant."""
+        number = percentage * 100
+        if number in self.given or number == 100:
+            return False
+        return number not in self.constants or (percentage not in self.written_whole and 100 in self.constants)

@@ -10,8 +10,16 @@ from modeling_mwp.expression import Number, Operation, evaluate, leaves, operati
 from modeling_mwp.parsing import parse_equation, parse_number
 from modeling_mwp.problem import Quantity
 
-WORDS = {"half": ("1/2", "fraction"), "three dozen": ("36", "number"), "八折": ("0.8", "percent")}
-CONSTANTS = "1 2 3 4 5 10 60 100"
+WORDS = {
+    "one": ("1", "number"),
+    "9 dozen": ("108", "number"),
+    "7 million": ("7e6", "number"),
+    "9 million": ("9e6", "number"),
+    "half": ("1/2", "fraction"),
+    "three dozen": ("36", "number"),
+    "八折": ("0.8", "percent"),
+}
+CONSTANTS = "1 2 3 4 5 10 12 60 100"
 
 
 def quantity(text):
@@ -47,6 +55,7 @@ def aligned(equation, texts, constants=CONSTANTS):
         ("7 * 9 + 7 * 9", "7, 9, 7, 9", "(a * b) + (c * d)"),
         ("7 * 9 + 7 * 9", "7, 9, 7", "(a * b) + (a * b)"),
         ("1 * (1 - 20%)", "1, 20%", "a * (1 - b)"),
+        ("70 * (1 - 20%)", "one, 70, 20%", "b * (1 - c)"),
         ("7", "7", "a * 1"),
         ("(3/4)", "3/4", "a * 1"),
     ],
@@ -71,6 +80,8 @@ def test_quantities_come_before_constants_and_are_taken_in_turn(equation, texts,
         ("24 / 2", "24, half", "a * b"),
         ("24 / 2", "24, half, 2", "a / c"),
         ("24 / 2 * 2", "24, half, 2", "(a * b) * c"),
+        ("(9 - 7) / 9", "7 million, 9 million", "(b - a) / b"),
+        ("9 * 9", "-9", "a * a"),
         ("3 * 12 - 7", "three dozen, 7", "a - b"),
     ],
 )
@@ -84,7 +95,9 @@ def test_the_parts_of_one_quantity_become_that_quantity(equation, texts, expecte
         ("80 * (100 + 10) / 100", "80, 10%", "a * (1 + b)"),
         ("80 * 100 / (100 - 10)", "80, 10%", "a / (1 - b)"),
         ("80 / 100 * (15 + 10)", "80, 15%, 10%", "a * (b + c)"),
+        ("15 * 0.01 * 80", "80, 15%", "b * a"),
         ("15 + 10", "15%, 10%", "(a + b) * 100"),
+        ("(15 - 10) / 15 * 100", "15%, 10%", "((a - b) / a) * 100"),
         ("15 / 10", "15%, 10%", "a / b"),
         ("15 + 7", "15%, 7", "(a * 100) + b"),
         ("100 * (100 + 10) / 100", "100, 10%", "a * (1 + b)"),
@@ -103,6 +116,7 @@ def test_a_percentage_without_its_sign_cancels_against_100(equation, texts, expe
         ("70 * 0.8", "70, 20%", "a * (1 - b)"),
         ("70 * 80 / 100", "70, 20%", "a * (1 - b)"),
         ("70 * .75", "70, 75", "a * (b / 100)"),
+        ("70 / 9", "70, 9 dozen", "a / (b / 12)"),
         ("70 * 0.25", "70", "a / 4"),
         ("0.01 * 70", "70", "a / 100"),
         ("70 * 0.05", "70", "a * (5 / 100)"),
@@ -141,6 +155,10 @@ def test_a_number_is_never_explained_by_coincidence(equation, texts, number):
 def test_the_refusal_names_a_number_that_was_written():
     with pytest.raises(ProblemError, match="needs 15,"):
         aligned("15 + 7", "15%, 7", constants="1")
+
+
+def test_a_constant_is_not_taken_for_a_percentage_that_could_not_be_scaled():
+    assert aligned("7 + 1", "7, 1%", constants="1") == "a + 1"
 
 
 def test_an_equation_with_no_value_is_refused():

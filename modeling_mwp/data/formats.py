@@ -63,5 +63,5 @@ def _infix(tokens: Iterator[str], outermost: bool = True) -> str:
 
 
 def read_math23k(record: Record, place: str) -> Example:
-    equation = _without_unknown(record["equation"]).removesuffix("千米/小时")  # one published equation has its unit
+    equation = _without_unknown(record["equation"])
     return Example(str(record["id"]), record["original_text"].strip(), equation, read_answer(record["ans"]))
