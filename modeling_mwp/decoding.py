@@ -13,8 +13,8 @@ from .decoder import Decoder, Scores, State
 from .errors import MwpError
 from .expression import Source
 from .fingerprint import of_constant, of_quantity, of_step
+from .limits import MAX_TOP_K
 
-MAX_TOP_K = 10
 PROPOSALS = 24  # candidates read from each row's scores
 WORTH_FOLLOWING = 0.02  # an unfinished path's least probability, as a share of the best path's
 

@@ -12,3 +12,4 @@ MAX_NESTING = 50
 MAX_EXPONENT = 1_000
 MAX_MAGNITUDE = 1e100
 MAX_EXACT_BITS = 10_000  # of a numerator or a denominator
+MAX_TOP_K = 10

@@ -34,7 +34,7 @@ class Settings:
     operators: list[str] = field(default_factory=lambda: ["+", "-", "*", "/"])
     max_steps: int = 10
 
-    decoder_size: int = 192
+    decoder_size: int = 128
     mlp_layers: int = 1
     decoder_dropout: float = 0.0
     constructor: str = "deep_sets"

@@ -1,6 +1,7 @@
 """What a user gets back. The fields are those of the JSON record; numbers in strings are read by `Fraction`."""
 
-from dataclasses import asdict, dataclass, field
+import re
+from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
@@ -64,7 +65,7 @@ class Solution:
     error: str | None = None
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return {**asdict(replace(self, input={})), "input": self.input}
 
     def origin(self, source: Source) -> str:
         """Where an operand came from, in words."""
@@ -83,7 +84,8 @@ class Solution:
         for other in self.alternatives:
             lines.append(f"Or: {format_answer(other)}, with confidence {format_confidence(other.confidence)}")
             lines += self._working(other.steps)
-        return "\n".join([*lines, *(f"Warning: {warning}" for warning in self.warnings)])
+        lines += [f"Warning: {warning}" for warning in self.warnings]
+        return "\n".join(re.sub(r"\s*[\r\n]\s*", " ", line) for line in lines)  # a user's line break starts no line
 
     def _working(self, steps: list[Step]) -> list[str]:
         width = max(len(str(step)) for step in steps)

@@ -1,0 +1,48 @@
+"""What the commands share: how they fail, and how they name a model."""
+
+import logging
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import click
+
+from ..data.output import printable
+from ..errors import MwpError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def model_options(command: Command) -> Command:
+    revision = click.option("--revision", help="Branch, tag or commit of a Hub model.")
+    model = click.option("--model", help="A checkpoint folder or a Hub id. Default: the bundled model.")
+    return model(revision(command))
+
+
+reference_option = click.option("--reference", is_flag=True, help="Use the plain float32 path, not the fast one.")
+
+
+class _PrintableFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return printable(super().format(record), keep="\n")
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Sends the package's messages to standard error, and turns a user's error into a message and exit status 2."""
+    handler = logging.StreamHandler()
+    handler.setFormatter(_PrintableFormatter())
+    logger = logging.getLogger("modeling_mwp")
+    logger.handlers, logger.propagate = [handler], False
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (MwpError, OSError) as error:
+        click.echo("Error: " + printable(str(error), keep="\n"), err=True)
+        sys.exit(2)
+    finally:
+        logger.handlers, logger.propagate = [], True

@@ -1,0 +1,19 @@
+"""The `mwp` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
+
+import click
+
+from .evaluate import evaluate
+from .solve import solve
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mwp-deepsets")
+def mwp() -> None:
+    """Solve math word problems exactly, step by step, on a CPU.
+
+    Exit status: 0 all solved, 1 some problem has an error, 2 the command or a file is wrong.
+    """
+
+
+for command in (solve, evaluate):
+    mwp.add_command(command)

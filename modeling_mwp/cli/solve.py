@@ -1,0 +1,83 @@
+"""`mwp solve`."""
+
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+import click
+
+from ..data.files import Row, read_rows
+from ..data.output import atomic_output, printable, write_records
+from ..limits import MAX_TOP_K
+from ..solution import Solution
+from .common import model_options, reference_option, reporting
+
+FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
+
+
+def _write_text(solutions: Iterable[Solution], stream: TextIO, from_file: bool) -> None:
+    for number, solution in enumerate(solutions):
+        if from_file:
+            stream.write("\n" * bool(number) + f"Problem: {printable(' '.join(solution.problem.split()))}\n")
+        stream.write(printable(str(solution), keep="\n") + "\n")
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("text", required=False)
+@click.option("--input", "source", metavar="FILE", help="Text, CSV, TSV, JSON Lines or JSON; - for standard input.")
+@click.option("--format", "form", type=click.Choice(["text", "jsonl", "csv"]), help="Default: by --output, else text.")
+@click.option("--output", default="-", metavar="FILE", help="Default: standard output.")
+@click.option("--column", help="The field that holds the problem. Default: problem, question or text.")
+@click.option("--top-k", type=click.IntRange(1, MAX_TOP_K), default=1, help="Give up to this many different answers.")
+@click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Abstain below this confidence.")
+@model_options
+@reference_option
+def solve(
+    text: str | None,
+    source: str | None,
+    form: Any,
+    output: str,
+    column: str | None,
+    top_k: int,
+    min_confidence: float,
+    model: str | None,
+    revision: str | None,
+    reference: bool,
+) -> None:
+    """Solve the problem TEXT, or each problem in a file."""
+    if text is not None and text.startswith("-") and " " not in text:  # with a space it is a problem: "-6 degrees ..."
+        raise click.NoSuchOption(text)
+    if (text is None) == (source is None):
+        raise click.UsageError('Give either a problem in quotes, "TEXT", or --input FILE.')
+    if column is not None and source is None:
+        raise click.UsageError("--column goes with --input.")
+    form = form or FORMAT_OF_SUFFIX.get(Path(output).suffix.lower(), "text")
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that no partial file stays behind
+    failures = 0
+
+    def counted(solutions: Iterable[Solution]) -> Iterator[Solution]:
+        nonlocal failures
+        for solution in solutions:
+            failures += solution.error is not None
+            yield solution
+
+    with reporting(), atomic_output(output, source) as stream:
+        rows = [Row(0, text or "", {}, None)] if source is None else read_rows(source, column)
+
+        from tqdm import tqdm
+
+        from ..data.solving import solve_rows
+        from ..solver import load_solver
+
+        solutions = counted(solve_rows(load_solver(model, revision, reference), rows, top_k, min_confidence))
+        if source is not None and not stream.isatty():
+            solutions = iter(tqdm(solutions, unit=" problems", delay=2, mininterval=0.5 if sys.stderr.isatty() else 10))
+        if form != "text":
+            write_records((solution.to_dict() for solution in solutions), stream, form)
+        else:
+            _write_text(solutions, stream, from_file=source is not None)
+    if failures and source is not None:
+        click.echo(f"{failures:,} of the problems got an error in place of an answer.", err=True)
+    sys.exit(1 if failures else 0)

@@ -1,0 +1,48 @@
+"""The command behind `train/run.py`."""
+
+from pathlib import Path
+
+import click
+
+from ..errors import MwpError
+from .common import reporting
+
+
+@click.command(context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--recipe", "name", default="quick", show_default=True, help="A name in train/recipes, or a .toml file.")
+@click.option("--data-dir", type=click.Path(path_type=Path), help="The benchmarks' folder. Default: download them.")
+@click.option("--output-dir", type=click.Path(path_type=Path), help="Default: runs/RECIPE-seedN.")
+@click.option("--resume", is_flag=True, help="Go on from the output folder's snapshot, if it has one.")
+@click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change a setting: model.max_steps=5.")
+@click.option("--seed", type=int, help="Short for --set seed=N.")
+@click.option("--tracker", "trackers", multiple=True, help="An accelerate tracker, such as tensorboard or wandb.")
+@click.option("--push-to-hub", metavar="ORG/NAME", help="Publish the finished model.")
+@click.option("--private/--public", default=True, help="Visibility of a new Hub repository. Default: private.")
+@click.pass_obj
+def train(
+    home: Path,
+    name: str,
+    data_dir: Path | None,
+    output_dir: Path | None,
+    resume: bool,
+    overrides: tuple[str, ...],
+    seed: int | None,
+    trackers: tuple[str, ...],
+    push_to_hub: str | None,
+    private: bool,
+) -> None:
+    """Train a solver from a recipe."""
+    with reporting():
+        from ..training.recipe import load_recipe
+
+        recipe = load_recipe(name, home / "recipes", [*overrides, *([] if seed is None else [f"seed={seed}"])])
+        if data_dir is not None and not data_dir.is_dir():
+            raise MwpError(f"the data folder {data_dir} does not exist")
+
+        from ..data.sources import Sources
+        from ..training.trainer import Run
+
+        sources = Sources(home / "corpus", data_dir, recipe.fold, recipe.held_out)
+        folder = output_dir or Path("runs", f"{recipe.name}-seed{recipe.seed}")
+        run = Run(recipe, sources, folder, resume, list(trackers))
+        run.train()

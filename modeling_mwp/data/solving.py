@@ -1,0 +1,22 @@
+"""Solving a stream of rows in constant memory."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from ..solution import Solution
+from ..solver import Solver
+from .rows import Row
+
+CHUNK = 512  # rows held at once, and sorted by length together
+
+
+def solve_rows(solver: Solver, rows: Iterable[Row], top_k: int = 1, min_confidence: float = 0.0) -> Iterator[Solution]:
+    """One solution for each row, in order. An error starts with the row's line number, if it has one."""
+    rows = iter(rows)
+    while chunk := list(islice(rows, CHUNK)):
+        solved = iter(solver.solve([row.text for row in chunk if row.error is None], top_k, min_confidence))
+        for row in chunk:
+            solution = next(solved) if row.error is None else Solution(row.text)
+            place = f"line {row.line}: " if row.line else ""
+            yield replace(solution, input=row.fields, error=row.error or (solution.error and place + solution.error))

@@ -1,0 +1,60 @@
+"""The names by which recipes refer to problems.
+
+`NAME` or `NAME:SPLIT` is a benchmark, `corpus:PATH` a part of the model-written corpus, `generated` a sample from the
+generator, and anything else a user's file. `SOURCE:held-out` is a fixed tenth, at most, of a training source.
+"""
+
+import hashlib
+import logging
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..errors import MwpError
+from .benchmarks import BENCHMARKS, load_with_report
+from .corpus import load_corpus_with_report
+from .generator import generate_problems
+from .own import load_problems
+from .unanswerable import load_unanswerable
+
+HELD_OUT = ":held-out"
+Rows = list[dict[str, Any]]
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Sources:
+    corpus_dir: Path
+    data_dir: Path | None = None
+    fold: int | None = None
+    held_out: int = 500
+    _loaded: dict[str, Rows] = field(default_factory=dict, init=False, repr=False)
+
+    def load(self, source: str) -> Rows:
+        if source not in self._loaded:
+            self._loaded[source] = self._read(source)
+        return self._loaded[source]
+
+    def _read(self, source: str) -> Rows:
+        if source.endswith(HELD_OUT):
+            whole = self.load(source.removesuffix(HELD_OUT))
+            rows = sorted(whole, key=lambda row: hashlib.sha256(row["problem"].encode(errors="replace")).digest())
+            return rows[: min(self.held_out, max(1, len(rows) // 10))]
+        name, _, part = source.partition(":")
+        if source == "generated":
+            return generate_problems(10 * self.held_out, seed=0)  # training draws on other seeds
+        if name == "corpus" and part.endswith("unanswerable.jsonl"):
+            return load_unanswerable(self.corpus_dir / part)
+        if name in BENCHMARKS:
+            fold = self.fold if BENCHMARKS[name].cross_validated else None
+            splits, report = load_with_report(name, self.data_dir, fold, [part or "train"])
+            dataset = splits[part or "train"]
+        elif name == "corpus":
+            dataset, report = load_corpus_with_report(self.corpus_dir / part)
+        elif Path(source).exists():
+            dataset, report = load_problems(source)
+        else:
+            raise MwpError(f"{source!r} is neither a file nor one of: {', '.join(BENCHMARKS)}, corpus:PATH, generated")
+        logger.info("%s", report.summary())
+        return dataset.to_list()

@@ -1,0 +1,44 @@
+"""Texts with numbers and no answer, from which a model learns when to doubt. Their `answer` is None."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..errors import ProblemError
+from ..reading import read_problem
+from .files import read_rows
+
+_ASKED_THING = re.compile(r"how many (?:more |fewer )?([a-z]{3,})s\b", re.IGNORECASE)
+# A story can give these without naming them.
+_IMPLIED = re.compile(
+    "dollar|cent|pound|euro|minute|hour|second|day|week|month|year|time|item|thing|piece|animal|fruit|student|pupil|kid|"
+    "trip|group|met|lit|gram|kilo|inch|mile|yard|ounce|leg|wheel|coin|flower|bird|pet|vehicle|toy|degree|les|doe"
+)
+
+
+def _row(text: str) -> dict[str, Any]:
+    return {"id": "unanswerable", "problem": text, "equation": None, "answer": None}
+
+
+def load_unanswerable(path: Path) -> list[dict[str, Any]]:
+    return [_row(row.text) for row in read_rows(path)]
+
+
+def spoil(texts: Sequence[str], rng: random.Random) -> Iterator[dict[str, Any]]:
+    """English stories without their question, or with another story's question about a thing that they never name."""
+    question = ""
+    for text in rng.sample(texts, len(texts)):
+        try:
+            problem = read_problem(text)
+        except ProblemError:
+            continue
+        story = text[: problem.question_span[0]].strip()
+        thing = _ASKED_THING.match(question)
+        if problem.language == "en" and story.endswith("."):
+            if thing and not _IMPLIED.search(thing[1]) and thing[1][:-1].lower() not in story.lower():
+                yield _row(f"{story} {question}")
+            elif rng.random() < 0.15:
+                yield _row(story)
+        question = problem.question

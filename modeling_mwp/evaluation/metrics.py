@@ -1,0 +1,32 @@
+"""Value accuracy and the measures of calibration."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+TOLERANCE = 1e-4
+BINS = 10
+
+
+def is_correct(prediction: float | None, reference: float | None) -> bool:
+    """Within 1e-4 of the published answer, absolutely or relatively. No answer is a wrong one."""
+    if prediction is None or reference is None:
+        return False
+    return abs(prediction - reference) <= TOLERANCE * max(1.0, abs(reference))
+
+
+def calibration_error(confidences: Sequence[float], correct: Sequence[bool]) -> float:
+    """Expected calibration error: the gap between confidence and accuracy in ten equal bins, weighted by size."""
+    gaps = [0.0] * BINS
+    for confidence, right in zip(confidences, correct, strict=True):
+        gaps[min(int(confidence * BINS), BINS - 1)] += confidence - right
+    return sum(map(abs, gaps)) / len(confidences)
+
+
+def coverage_curve(confidences: Sequence[float], correct: Sequence[bool]) -> list[dict[str, float | None]]:
+    """For each minimum confidence, the share of problems answered and the accuracy on those."""
+    curve = []
+    for minimum in (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95):
+        kept = [right for confidence, right in zip(confidences, correct, strict=True) if confidence >= minimum]
+        accuracy = fmean(kept) if kept else None
+        curve.append({"min_confidence": minimum, "coverage": len(kept) / len(correct), "accuracy": accuracy})
+    return curve

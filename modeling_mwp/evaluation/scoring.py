@@ -1,0 +1,96 @@
+"""A model's outcome on each problem of a data set, and the figures that follow from them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from statistics import fmean
+from typing import Any
+
+from tqdm import tqdm
+
+from ..alignment import align
+from ..canonical import equivalent
+from ..errors import ProblemError
+from ..expression import Expression, Number, Operation, evaluate, leaves, operations
+from ..parsing import parse_equation
+from ..reading import read_problem
+from ..solution import Solution
+from ..solver import Solver
+from .metrics import calibration_error, coverage_curve, is_correct
+
+CHUNK = 512
+
+
+@dataclass(frozen=True)
+class Outcome:
+    prediction: float | None
+    correct: bool  # against the published answer
+    confidence: float | None
+    matches_gold_value: bool  # against the gold equation's value, as the paper's code has it
+    equivalent: bool  # whether the expression is the gold one, up to the laws of arithmetic
+    gold_steps: int | None
+    unused_quantities: int | None
+
+
+def _expression(solution: Solution) -> Expression:
+    done: list[Expression] = []
+    for step in solution.steps:
+        sides = ((step.left, step.left_source), (step.right, step.right_source))
+        operands = [done[at.index] if at.kind == "step" else Number(Fraction(value), at) for value, at in sides]
+        done.append(Operation(step.op, *operands))
+    return done[-1]
+
+
+def _outcome(solution: Solution, row: Mapping[str, Any]) -> Outcome:
+    steps = unused = value = None
+    same = False
+    try:
+        if row["equation"] is not None:
+            gold = parse_equation(row["equation"])
+            steps, value = len(operations(gold)), float(evaluate(gold))
+            # Any number of the equation may be a constant, so that these counts do not depend on the model.
+            quantities = read_problem(row["problem"]).quantities
+            gold = align(gold, quantities, sorted({Fraction(1), Fraction(100), *(leaf.value for leaf in leaves(gold))}))
+            used = {leaf.source for leaf in leaves(gold) if leaf.source and leaf.source.kind == "quantity"}
+            steps, unused = len(operations(gold)), len(quantities) - len(used)
+            same = bool(solution.steps) and equivalent(_expression(solution), gold)
+    except ProblemError:
+        pass  # the problem still counts; only its place in the breakdown is unknown
+    answer = solution.answer
+    return Outcome(
+        answer, is_correct(answer, row["answer"]), solution.confidence, is_correct(answer, value), same, steps, unused
+    )
+
+
+def score(solver: Solver, rows: Sequence[Mapping[str, Any]], beam_size: int | None = None) -> Iterator[Outcome]:
+    with tqdm(total=len(rows), unit=" problems", delay=2, disable=None, leave=False) as bar:
+        for start in range(0, len(rows), CHUNK):
+            chunk = rows[start : start + CHUNK]
+            yield from map(_outcome, solver.solve([row["problem"] for row in chunk], beam_size=beam_size), chunk)
+            bar.update(len(chunk))
+
+
+def _breakdown(keys: Sequence[int | None], correct: Sequence[bool]) -> dict[str, dict[str, float]]:
+    groups = defaultdict(list)
+    for key, right in sorted(zip(keys, correct, strict=True), key=lambda pair: (pair[0] is None, pair[0] or 0)):
+        groups["unknown" if key is None else str(key)].append(right)
+    return {key: {"problems": len(group), "value_accuracy": fmean(group)} for key, group in groups.items()}
+
+
+def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
+    """Every problem is in every denominator; one without an answer is wrong, with confidence zero."""
+    correct = [outcome.correct for outcome in outcomes]
+    confidences = [outcome.confidence or 0.0 for outcome in outcomes]
+    return {
+        "problems": len(outcomes),
+        "correct": sum(correct),
+        "unanswered": Counter(outcome.prediction for outcome in outcomes)[None],
+        "value_accuracy": fmean(correct),
+        "gold_equation_accuracy": fmean(outcome.matches_gold_value for outcome in outcomes),
+        "expression_accuracy": fmean(outcome.equivalent for outcome in outcomes),
+        "by_steps": _breakdown([outcome.gold_steps for outcome in outcomes], correct),
+        "by_unused_quantities": _breakdown([outcome.unused_quantities for outcome in outcomes], correct),
+        "expected_calibration_error": calibration_error(confidences, correct),
+        "coverage": coverage_curve(confidences, correct),
+    }

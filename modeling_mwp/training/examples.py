@@ -1,0 +1,84 @@
+"""Problems made ready for training, once: read, tokenised and labelled, with a cache on disk."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from huggingface_hub import cached_assets_path
+
+from ..checkpoints import write_json
+from ..data.overlap import Overlap
+from ..data.sources import Rows
+from ..errors import ProblemError
+from ..features import Features, Labels
+from ..processing import MwpProcessor
+
+OVERLAPS = "matches a validation or test problem"
+
+
+@dataclass(frozen=True)
+class Example:
+    problem: str
+    equation: str | None  # None for a text that has no answer
+    features: Features
+    labels: list[Labels]
+
+
+class Preparer:
+    def __init__(self, processor: MwpProcessor, excluded: list[str], max_tokens: int | None) -> None:
+        self.processor, self.excluded, self.max_tokens = processor, excluded, max_tokens
+        self.overlap = Overlap(excluded)
+
+    def example(self, text: str, equation: str | None) -> Example:
+        featurizer = self.processor.featurizer
+        if self.overlap.matches(text):
+            raise ProblemError(OVERLAPS)
+        problem = featurizer.read(text)
+        features = featurizer.features(problem)
+        if self.max_tokens is not None and len(features.input_ids) > self.max_tokens:
+            raise ProblemError("is longer than max_train_tokens")
+        labels = [[]] if equation is None else featurizer.labels(problem, equation)
+        return Example(text, equation, features, labels)
+
+    def examples(self, rows: Iterable[Mapping[str, Any]], dropped: Counter[str]) -> Iterator[Example]:
+        """The usable rows. The others are counted in `dropped`, by reason."""
+        for row in rows:
+            try:
+                if row["equation"] is None and row["answer"] is not None:
+                    raise ProblemError("has no equation")
+                yield self.example(row["problem"], row["equation"])
+            except ProblemError as error:
+                dropped[re.sub(r"-?\d[\d.,/]*", "N", str(error))] += 1
+
+    @cached_property
+    def _key(self) -> str:
+        """Everything but the rows that the examples depend on, the code included."""
+        package = Path(__file__).parent.parent
+        code = [
+            file.read_bytes() for file in [*sorted(package.glob("*.py")), package / "data/overlap.py", Path(__file__)]
+        ]
+        tokenizer = self.processor.featurizer.tokenizer.to_str()
+        return digest(repr((code, tokenizer, self.processor.to_json_string(), self.excluded, self.max_tokens)))
+
+    def cached(self, rows: Rows) -> tuple[list[Example], dict[str, int]]:
+        path = cached_assets_path("mwp-deepsets", subfolder="examples") / f"{digest(self._key + repr(rows))}.json"
+        if not path.exists():
+            dropped: Counter[str] = Counter()
+            examples = [
+                vars(example) | {"features": asdict(example.features)} for example in self.examples(rows, dropped)
+            ]
+            write_json(path, {"examples": examples, "dropped": dict(dropped.most_common())}, indent=None)
+        saved = json.loads(path.read_text(encoding="utf-8"))
+        return [Example(**row | {"features": Features(**row["features"])}) for row in saved["examples"]], saved[
+            "dropped"
+        ]
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:24]

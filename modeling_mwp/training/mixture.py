@@ -1,0 +1,94 @@
+"""What a run trains on: the recipe's sources mixed into epochs, and each epoch cut into batches of similar length."""
+
+import itertools
+import logging
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator
+
+from ..data.augmentation import augment
+from ..data.generator import generate_problems
+from ..data.sources import HELD_OUT, Rows, Sources
+from ..data.unanswerable import spoil
+from ..errors import MwpError, ProblemError
+from ..processing import MwpProcessor
+from .examples import Example, Preparer, digest
+from .recipe import Recipe
+
+POOL = 64  # batches that are sorted by length together
+
+logger = logging.getLogger(__name__)
+
+
+def load_sources(recipe: Recipe, sources: Sources) -> tuple[dict[str, Rows], dict[str, Rows]]:
+    """Training and validation rows by source. Without named validation data, part of the training data is held out."""
+    trained = [*recipe.train, *(["generated"] if recipe.generated else [])]
+    if not trained:
+        raise MwpError("the recipe has nothing to train on: set train or generated")
+    validation = {name: sources.load(name) for name in recipe.validation or [trained[0] + HELD_OUT]}
+    train = {}
+    for name in recipe.train:
+        held_out = {row["problem"] for row in validation.get(name + HELD_OUT, [])}
+        train[name] = [row for row in sources.load(name) if row["problem"] not in held_out]
+    return train, validation
+
+
+class Mixture:
+    """Every epoch has the same size, and follows from the seed and its number alone."""
+
+    def __init__(self, recipe: Recipe, train: dict[str, Rows], sources: Sources, processor: MwpProcessor) -> None:
+        self.recipe = recipe
+        excluded = [row["problem"] for name in recipe.exclude for row in sources.load(name)]
+        self.preparer = Preparer(processor, excluded, recipe.max_train_tokens)
+        self.examples: dict[str, list[Example]] = {}
+        self.report: dict[str, dict[str, object]] = {}
+        for name, rows in train.items():
+            self.examples[name], dropped = self.preparer.cached(rows)
+            self.report[name] = {"problems": len(self.examples[name]), "dropped": dropped}
+            reasons = "".join(f"\n  dropped {count:,}: {reason}" for reason, count in dropped.items())
+            logger.info("%s: training on %s of %s%s", name, f"{len(self.examples[name]):,}", f"{len(rows):,}", reasons)
+            if not self.examples[name]:
+                raise MwpError(f"none of the problems in {name} can be trained on{reasons}")
+        self.shares = {name: math.ceil(recipe.train[name] * len(found)) for name, found in self.examples.items()}
+        self.size = sum(self.shares.values()) + recipe.generated + recipe.unanswerable
+        self.batches_per_epoch = math.ceil(self.size / recipe.batch_size)
+        self.digest = digest(repr(self.examples))
+
+    def _share(self, name: str, epoch: int) -> list[Example]:
+        """A source's part of an epoch. A share below one goes on, next epoch, where it left off."""
+        examples = random.Random(f"{self.recipe.seed} {name}").sample(self.examples[name], len(self.examples[name]))
+        places = range(epoch * self.shares[name], (epoch + 1) * self.shares[name])
+        return [examples[place % len(examples)] for place in places]
+
+    def _augmented(self, example: Example, rng: random.Random) -> Example:
+        if example.equation is None or rng.random() >= self.recipe.augment:
+            return example
+        try:
+            return self.preparer.example(augment(example.problem, rng), example.equation)
+        except ProblemError:
+            return example
+
+    def _generated(self, rng: random.Random) -> Iterator[Example]:
+        while True:
+            dropped: Counter[str] = Counter()
+            yield from self.preparer.examples(generate_problems(200, rng.randrange(1, 2**62)), dropped)
+            if dropped.total() == 200:
+                raise MwpError(f"no generated problem can be trained on: {dropped.most_common(1)[0][0]}")
+
+    def batches(self, epoch: int) -> list[list[Example]]:
+        recipe, rng = self.recipe, random.Random(f"{self.recipe.seed} {epoch}")
+        examples = [self._augmented(one, rng) for name in self.examples for one in self._share(name, epoch)]
+        examples += itertools.islice(self._generated(rng), recipe.generated)
+        spoilt = self.preparer.examples(spoil([example.problem for example in examples], rng), Counter())
+        examples += itertools.islice(spoilt, recipe.unanswerable)
+        if len(examples) < self.size:
+            raise MwpError(f"the data is too little to make {recipe.unanswerable} unanswerable problems an epoch")
+
+        rng.shuffle(examples)
+        batches = []
+        for start in range(0, len(examples), POOL * recipe.batch_size):
+            pool = sorted(examples[start : start + POOL * recipe.batch_size], key=lambda e: len(e.features.input_ids))
+            batches += [pool[place : place + recipe.batch_size] for place in range(0, len(pool), recipe.batch_size)]
+        rng.shuffle(batches)
+        return batches

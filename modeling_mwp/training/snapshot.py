@@ -1,0 +1,70 @@
+"""A run's state in one safetensors file, replaced atomically, so that a killed run resumes exactly."""
+
+import json
+import os
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save_file
+
+from ..errors import MwpError
+
+SNAPSHOT_NAME = "snapshot.safetensors"
+
+
+@dataclass
+class Progress:
+    """Batches and dropout are seeded by the update's number, so no random state needs saving."""
+
+    identity: dict[str, Any]  # the recipe and a digest of its data: a resumed run must have the same
+    update: int = 0
+    seconds: float = 0.0
+    history: list[dict[str, Any]] = field(default_factory=list)  # one entry for each validation
+
+
+Weights = dict[str, torch.Tensor]
+
+
+def save_snapshot(
+    folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, best: Weights, progress: Progress
+) -> None:
+    tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
+    tensors |= {f"best/{name}": tensor for name, tensor in best.items()}
+    for index, state in optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
+    partial = folder / f"{SNAPSHOT_NAME}.partial"
+    save_file(tensors, partial, metadata={"progress": json.dumps(asdict(progress))})
+    with partial.open("rb+") as file:
+        os.fsync(file.fileno())
+    partial.replace(folder / SNAPSHOT_NAME)
+
+
+def load_snapshot(
+    folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, identity: dict[str, Any]
+) -> tuple[Weights, Progress]:
+    """Restores `model` and `optimizer`; returns the best weights so far and the progress."""
+    path = folder / SNAPSHOT_NAME
+    try:
+        with safe_open(path, "pt") as file:
+            progress = Progress(**json.loads(file.metadata()["progress"]))
+        tensors = load_file(path)
+    except SafetensorError as error:
+        raise MwpError(f"{path} is damaged: {error}") from None
+    if changed := [key for key, value in progress.identity.items() if identity.get(key) != value]:
+        raise MwpError(f"cannot resume {folder}: it was started with different {', '.join(changed)}")
+
+    def group(prefix: str) -> Weights:
+        return {
+            name.removeprefix(prefix): tensor.clone() for name, tensor in tensors.items() if name.startswith(prefix)
+        }
+
+    model.load_state_dict(group("model/"))
+    state: dict[int, Weights] = {}
+    for key, tensor in group("optimizer/").items():
+        index, name = key.split("/")
+        state.setdefault(int(index), {})[name] = tensor
+    optimizer.load_state_dict({"state": state, "param_groups": optimizer.state_dict()["param_groups"]})
+    return group("best/"), progress

@@ -1,0 +1,212 @@
+"""The training loop."""
+
+import json
+import logging
+import random
+import time
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from statistics import fmean
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import DistributedDataParallelKwargs, gather_object
+from tqdm import tqdm
+
+from ..checkpoints import quiet, save_pretrained, write_json
+from ..data.sources import Rows, Sources
+from ..errors import MwpError
+from ..evaluation.metrics import is_correct
+from ..evaluation.provenance import commit, hardware, has_bf16
+from ..language import detect_language
+from ..locating import TRAINING_NAME
+from ..modeling import MwpModel
+from ..solver import Solver
+from .building import build
+from .calibration import fit_calibration
+from .cpu import tune_for_training
+from .examples import Example
+from .mixture import Mixture, load_sources
+from .recipe import Recipe
+from .snapshot import SNAPSHOT_NAME, Progress, Weights, load_snapshot, save_snapshot
+
+LOG_EVERY = 20
+
+logger = logging.getLogger(__name__)
+
+
+def make_optimizer(model: MwpModel, recipe: Recipe) -> torch.optim.Optimizer:
+    """AdamW, with a peak rate each for encoder and decoder, and no decay of biases and norms."""
+    model.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
+    groups = [
+        {
+            "params": [p for p in module.parameters() if p.requires_grad and (p.dim() > 1) == decays],
+            "peak_lr": rate,
+            "weight_decay": recipe.weight_decay * decays,
+        }
+        for module, rate in ((model.encoder, recipe.encoder_lr), (model.decoder, recipe.decoder_lr))
+        for decays in (True, False)
+    ]
+    return torch.optim.AdamW(groups, fused=True)
+
+
+def rate_factor(update: int, total: int, warmup: float) -> float:
+    """Linear warm-up, then linear decay to zero."""
+    rising = max(1.0, warmup * total)
+    return min((update + 1) / rising, (total - update) / max(1.0, total - rising), 1.0)
+
+
+def _languages(recipe: Recipe, train: dict[str, Rows]) -> list[str]:
+    """Those of at least a twentieth of any one source."""
+    found = {"en"} if recipe.generated else set()
+    for rows in train.values():
+        sample = [detect_language(row["problem"]) for row in rows[:: max(1, len(rows) // 200)]]
+        found |= {code for code in set(sample) if sample.count(code) * 20 >= len(sample)}
+    return sorted(found)
+
+
+class Run:
+    """One training run. Its folder ends up holding the best checkpoint by validation accuracy, calibrated."""
+
+    def __init__(self, recipe: Recipe, sources: Sources, folder: Path, resume: bool, trackers: list[str]) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise MwpError(f"the output folder {folder} is a file")
+        if not resume and any((folder / name).exists() for name in (SNAPSHOT_NAME, "config.json")):
+            raise MwpError(f"{folder} already holds a run or a model: add --resume, or choose another --output-dir")
+        self.recipe, self.folder = recipe, folder
+        tune_for_training()
+        bf16 = recipe.precision == "bf16" or (recipe.precision == "auto" and has_bf16())
+        self.accelerator = accelerator = Accelerator(
+            mixed_precision="bf16" if bf16 else "no",
+            log_with=list(trackers) or None,
+            project_dir=folder / "logs",
+            kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
+        )
+        if not accelerator.is_main_process:
+            logging.getLogger("modeling_mwp").setLevel(logging.ERROR)
+        with accelerator.main_process_first(), quiet():
+            train, self.validation = load_sources(recipe, sources)
+            torch.manual_seed(recipe.seed)
+            self.model, self.processor = build(recipe, _languages(recipe, train))
+            self.mixture = Mixture(recipe, train, sources, self.processor)
+        if bf16 and accelerator.device.type == "cpu":
+            self.model.set_attn_implementation("eager")  # the fused kernel's backward pass is slow there
+        self.total = min(recipe.epochs * self.mixture.batches_per_epoch, recipe.max_updates or 2**62)
+        self.optimizer = make_optimizer(self.model.to(accelerator.device), recipe)
+
+        identity = json.loads(json.dumps({**asdict(recipe), "data": self.mixture.digest}))
+        del identity["checkpoint_minutes"]
+        self.best: Weights = {}
+        self.progress = Progress(identity)
+        if resume and (folder / SNAPSHOT_NAME).exists():
+            self.best, self.progress = load_snapshot(folder, self.model, self.optimizer, identity)
+            logger.info("resuming after update %d of %d", self.progress.update, self.total)
+        elif (folder / "config.json").exists():
+            raise MwpError(f"{folder} holds a model but no {SNAPSHOT_NAME} to resume from")
+        self.wrapped = accelerator.prepare(self.model)
+        self.origin = {"commit": commit(), "hardware": hardware(), "processes": accelerator.num_processes}
+        folder.mkdir(parents=True, exist_ok=True)
+        accelerator.init_trackers(recipe.name, {key: str(value) for key, value in identity.items()})
+
+    def _batches(self) -> Iterator[list[Example]]:
+        while self.progress.update < self.total:
+            epoch, done = divmod(self.progress.update, self.mixture.batches_per_epoch)
+            yield from self.mixture.batches(epoch)[done : done + self.total - self.progress.update]
+
+    def _update(self, batch: list[Example]) -> torch.Tensor:
+        """The processes share each batch, so `batch_size` means the same however many there are."""
+        accelerator, recipe, update = self.accelerator, self.recipe, self.progress.update
+        rng = random.Random(f"{recipe.seed} update {update}")
+        torch.manual_seed(rng.randrange(2**62) + accelerator.process_index)
+        labelled = [(example.features, rng.choice(example.labels)) for example in batch]
+        mine = labelled[accelerator.process_index :: accelerator.num_processes]
+        inputs = self.processor.featurizer.collate(*zip(*(mine or labelled), strict=True))
+
+        loss = self.wrapped(**{name: tensor.to(accelerator.device) for name, tensor in inputs.items()}).loss
+        accelerator.backward(loss * (len(mine) * accelerator.num_processes / len(batch)))
+        accelerator.clip_grad_norm_(self.model.parameters(), recipe.clip)
+        for group in self.optimizer.param_groups:
+            group["lr"] = group["peak_lr"] * rate_factor(update, self.total, recipe.warmup)
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return loss.detach()
+
+    def _outcomes(self, rows: Rows) -> list[tuple[float | None, bool]]:
+        """Each problem's uncalibrated confidence, and whether its answer is right."""
+        mine = rows[self.accelerator.process_index :: self.accelerator.num_processes]
+        solutions = Solver.of(self.model.eval(), self.processor).solve([row["problem"] for row in mine])
+        self.model.train()
+        pairs = zip(solutions, mine, strict=True)
+        return gather_object([(found.confidence, is_correct(found.answer, row["answer"])) for found, row in pairs])
+
+    def _validate(self) -> None:
+        outcomes = {name: self._outcomes(rows) for name, rows in self.validation.items()}
+        accuracies = {name: fmean(right for _, right in found) for name, found in outcomes.items()}
+        entry = {
+            "update": self.progress.update,
+            "epoch": self.progress.update / self.mixture.batches_per_epoch,
+            "accuracy": fmean(accuracies.values()),
+            "by_source": accuracies,
+        }
+        if all(entry["accuracy"] >= earlier["accuracy"] for earlier in self.progress.history):
+            answered = [(p, right) for found in outcomes.values() for p, right in found if p is not None]
+            entry["calibration"] = fit_calibration([p for p, _ in answered], [right for _, right in answered])
+            self.best = {name: tensor.detach().cpu().clone() for name, tensor in self.model.state_dict().items()}
+        self.progress.history.append(entry)
+        self.accelerator.log({f"validation/{name}": value for name, value in accuracies.items()}, self.progress.update)
+        logger.info("update %d: %s", entry["update"], ", ".join(f"{k} {v:.1%}" for k, v in accuracies.items()))
+
+    def _finish(self) -> None:
+        chosen = [entry for entry in self.progress.history if "calibration" in entry][-1]
+        self.model.load_state_dict(self.best)
+        self.model.config.calibration = chosen["calibration"]
+        save_pretrained(self.model, self.processor, self.folder)
+        record = {
+            "recipe": self.recipe.name,
+            "track": self.recipe.track,
+            "seed": self.recipe.seed,
+            **self.origin,
+            "settings": asdict(self.recipe),
+            "parameters": self.model.num_parameters(),
+            "epochs": self.total / self.mixture.batches_per_epoch,
+            "train_minutes": round(self.progress.seconds / 60, 1),
+            "validation_accuracy": chosen["accuracy"],
+            "sources": self.mixture.report,
+            "history": self.progress.history,
+        }
+        write_json(self.folder / TRAINING_NAME, record)
+        logger.info(
+            "saved the model of update %d, validation accuracy %.1f%%, in %s",
+            chosen["update"],
+            100 * chosen["accuracy"],
+            self.folder,
+        )
+
+    def train(self) -> None:
+        progress, main = self.progress, self.accelerator.is_main_process
+        started = time.monotonic() - progress.seconds
+        saved_at = progress.seconds
+        losses = []
+        self.model.train()
+        with tqdm(total=self.total, initial=progress.update, disable=not main, unit="update", mininterval=1) as bar:
+            for batch in self._batches():
+                losses.append(self._update(batch))
+                progress.update += 1
+                bar.update()
+                last = progress.update == self.total
+                if last or progress.update % LOG_EVERY == 0:
+                    loss, losses = torch.stack(losses).mean(), []
+                    if not self.accelerator.reduce(loss).isfinite():
+                        raise MwpError(f"the loss is not finite at update {progress.update}: lower the learning rates")
+                    bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
+                    self.accelerator.log({"train/loss": loss.item()}, progress.update)
+                if last or progress.update % (self.recipe.validate_every * self.mixture.batches_per_epoch) == 0:
+                    self._validate()
+                progress.seconds = time.monotonic() - started
+                if main and (last or progress.seconds - saved_at >= 60 * self.recipe.checkpoint_minutes):
+                    save_snapshot(self.folder, self.model, self.optimizer, self.best, progress)
+                    saved_at = progress.seconds
+        if main:
+            self._finish()
+        self.accelerator.end_training()
