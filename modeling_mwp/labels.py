@@ -1,6 +1,5 @@
 """Numerals that name something and count nothing: clock times, dates, ordinals and codes."""
 
-import re
 from dataclasses import replace
 from fractions import Fraction
 
@@ -25,40 +24,38 @@ _ZH_MINUTES = rf"(?:半|整|钟|[一三]刻|(?:\d\d?|零?{_ZH}{{1,3}})分)"
 _ZH_DAYTIME = "(?:[上中下]午|[早晚]上|[早凌清]晨|傍晚|夜里|[早晚从到至于在])"
 
 # The role, what must come before (if anything), and the numeral itself. The first row that fits wins.
-_LABELS: tuple[tuple[Role, re.Pattern[str] | None, re.Pattern[str]], ...] = tuple(
-    (role, caseless(before + "$") if before else None, caseless(pattern))
-    for role, before, pattern in (
-        ("clock", "", rf"{_HOUR}(?:[:.] ?[0-5]\d)?(?={_MERIDIEM})"),
-        ("clock", "", rf"{_HOUR_WORD}(?:[ -](?:fifteen|thirty|forty-five))?(?={_MERIDIEM})"),
-        ("clock", "", rf"{_HOUR}(?::[0-5]\d)?(?= ?(?:-|to|and|until) ?{_HOUR}(?::[0-5]\d)?{_MERIDIEM})"),
-        ("clock", r"\b(?:half|quarter) (?:past|to) ", rf"(?:{_HOUR}|{_HOUR_WORD})\b"),
-        ("clock", r"\b(?:at|by|until) ", rf"(?:{_HOUR}|{_HOUR_WORD})(?= in the (?:morning|afternoon|evening))"),
-        ("clock", r"\bat ", r"0\d\.[0-5]\d\b"),
-        ("clock", rf"\b{_SCHEDULED} at ", rf"{_HOUR}\.[0-5][05](?=[,.?] |\.?$| and | with | in the )"),
-        ("clock", _ZH_DAYTIME, rf"(?:{_HOUR}|{_ZH}{{1,3}})(?=[点时](?!{_ZH}(?![十刻])))(?:.{_ZH_MINUTES})?"),
-        ("clock", "", rf"(?:{_HOUR}|{_ZH}{{1,3}})点{_ZH_MINUTES}(?!米)"),
-        ("date", "", r"\d{4}([-/.])(?:1[0-2]|0?[1-9])\1" + rf"{_DAY}(?!\d)"),
-        ("date", "", rf"{_DAY}([-/.]){_DAY}\1(?:19|20)\d\d(?!\d)"),
-        ("date", r"\b(?:on|dated|from|to|until|since) ", rf"{_DAY}/{_DAY}/\d\d(?!\d)"),
-        ("date", rf"\b(?:on|from|to|by|until|till|since|of|and|is|was|between|before|after|[a-z]+day,?) {_MONTH}\.? ",
-         rf"{_DAY}(?:st|nd|rd|th)?\b(?![.,/]\d|%){_YEAR}"),
-        ("date", rf"\b{_MONTH}\.? ", rf"{_DAY}(?:(?:st|nd|rd|th)\b{_YEAR}|, (?:19|20)\d\d\b)"),
-        ("date", "", rf"{_DAY}(?:st|nd|rd|th)?(?: of)? (?!may\b|march\b|mar\b){_MONTH}\b{_YEAR}"),
-        ("date", "", rf"{_DAY}(?:st|nd|rd|th)?(?: of)? (?-i:May|March)\b{_YEAR}"),
-        ("date", "", rf"(?:\d{{4}}年)?(?:1[0-2]|0?[1-9]|{_ZH}{{1,2}})月(?:{_DAY}|{_ZH}{{1,3}})[日号]"),
-        ("date", "", rf"(?:1[0-2]|0?[1-9]|{_ZH}{{1,2}})月"),
-        ("word", "", r"(?:1[5-9]|20)\d0'?s\b"),
-        ("ordinal", "", r"\d{1,9}(?:st|nd|rd|th)\b"),
-        ("ordinal", "", r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty[ -]first\b(?![ -]grade)|twenty-second\b"),
-        ("ordinal", "第", r"\d{1,9}(?!\d)"),
-        ("word", "", r"\d{1,2}(?:年级|号(?![码])|\(\d{1,2}\)班)|[23]-?D\b(?-i:(?<=D))"),
-        ("word", _NAMED, r"\d{1,4}[A-Z]?\b(?![.,/:]\d|%|-)"),
-        ("word", r"\b(?:to|nearest) ", rf"(?:\d|{_HOUR_WORD})(?= (?:decimal places?|d\.?p\b|significant))"),
-        ("word", r"\b(?:open|runs?|running|works?|operates?) ", r"24/7\b"),
-        ("word", r"[一二三四五六七八九级年]\(?", r"\d{1,2}\)?班"),
-        ("word", r"(?:(?<![A-Za-z\d])(?-i:[A-QS-WYZ]|[A-Z]{2,3})|[a-z]_|\bcovid-)", r"\d{1,4}(?![.,]?\d)"),
-    )
+_RULES: tuple[tuple[Role, str, str], ...] = (
+    ("clock", "", rf"{_HOUR}(?:[:.] ?[0-5]\d)?(?={_MERIDIEM})"),
+    ("clock", "", rf"{_HOUR_WORD}(?:[ -](?:fifteen|thirty|forty-five))?(?={_MERIDIEM})"),
+    ("clock", "", rf"{_HOUR}(?::[0-5]\d)?(?= ?(?:-|to|and|until) ?{_HOUR}(?::[0-5]\d)?{_MERIDIEM})"),
+    ("clock", r"\b(?:half|quarter) (?:past|to) ", rf"(?:{_HOUR}|{_HOUR_WORD})\b"),
+    ("clock", r"\b(?:at|by|until) ", rf"(?:{_HOUR}|{_HOUR_WORD})(?= in the (?:morning|afternoon|evening))"),
+    ("clock", r"\bat ", r"0\d\.[0-5]\d\b"),
+    ("clock", rf"\b{_SCHEDULED} at ", rf"{_HOUR}\.[0-5][05](?=[,.?] |\.?$| and | with | in the )"),
+    ("clock", _ZH_DAYTIME, rf"(?:{_HOUR}|{_ZH}{{1,3}})(?=[点时](?!{_ZH}(?![十刻])))(?:.{_ZH_MINUTES})?"),
+    ("clock", "", rf"(?:{_HOUR}|{_ZH}{{1,3}})点{_ZH_MINUTES}(?!米)"),
+    ("date", "", r"\d{4}([-/.])(?:1[0-2]|0?[1-9])\1" + rf"{_DAY}(?!\d)"),
+    ("date", "", rf"{_DAY}([-/.]){_DAY}\1(?:19|20)\d\d(?!\d)"),
+    ("date", r"\b(?:on|dated|from|to|until|since) ", rf"{_DAY}/{_DAY}/\d\d(?!\d)"),
+    ("date", rf"\b(?:on|from|to|by|until|till|since|of|and|is|was|between|before|after|[a-z]+day,?) {_MONTH}\.? ",
+     rf"{_DAY}(?:st|nd|rd|th)?\b(?![.,/]\d|%){_YEAR}"),
+    ("date", rf"\b{_MONTH}\.? ", rf"{_DAY}(?:(?:st|nd|rd|th)\b{_YEAR}|, (?:19|20)\d\d\b)"),
+    ("date", "", rf"{_DAY}(?:st|nd|rd|th)?(?: of)? (?!may\b|march\b|mar\b){_MONTH}\b{_YEAR}"),
+    ("date", "", rf"{_DAY}(?:st|nd|rd|th)?(?: of)? (?-i:May|March)\b{_YEAR}"),
+    ("date", "", rf"(?:\d{{4}}年)?(?:1[0-2]|0?[1-9]|{_ZH}{{1,2}})月(?:{_DAY}|{_ZH}{{1,3}})[日号]"),
+    ("date", "", rf"(?:1[0-2]|0?[1-9]|{_ZH}{{1,2}})月"),
+    ("word", "", r"(?:1[5-9]|20)\d0'?s\b"),
+    ("ordinal", "", r"\d{1,9}(?:st|nd|rd|th)\b"),
+    ("ordinal", "", r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty[ -]first\b(?![ -]grade)|twenty-second\b"),
+    ("ordinal", "第", r"\d{1,9}(?!\d)"),
+    ("word", "", r"\d{1,2}(?:年级|号(?![码])|\(\d{1,2}\)班)|[23]-?D\b(?-i:(?<=D))"),
+    ("word", _NAMED, r"\d{1,4}[A-Z]?\b(?![.,/:]\d|%|-)"),
+    ("word", r"\b(?:to|nearest) ", rf"(?:\d|{_HOUR_WORD})(?= (?:decimal places?|d\.?p\b|significant))"),
+    ("word", r"\b(?:open|runs?|running|works?|operates?) ", r"24/7\b"),
+    ("word", r"[一二三四五六七八九级年]\(?", r"\d{1,2}\)?班"),
+    ("word", r"(?:(?<![A-Za-z\d])(?-i:[A-QS-WYZ]|[A-Z]{2,3})|[a-z]_|\bcovid-)", r"\d{1,4}(?![.,]?\d)"),
 )  # fmt: skip
+_LABELS = [(role, caseless(before + "$") if before else None, caseless(pattern)) for role, before, pattern in _RULES]
 
 _COLON_TIME = caseless(rf"{_HOUR}:[0-5]\d(?::[0-5]\d)?(?!\d|\.\d| ?: ?\d)")
 _RATIO = caseless(r"\b(?:ratios?|scale|proportion|odds|scored?|mix(?:ed|es)?)\b|比[是为例值=]|之比|的比|按")

@@ -25,14 +25,14 @@ _TOKEN = re.compile(rf"{_ARABIC}|.")
 _WHOLE = rf"(?:{_DIGIT}|[十拾]|{_ARABIC}(?={_SCALE}))(?:{_SCALE}|{_DIGIT}|(?<![\d.]){_ARABIC}(?={_SCALE})){{0,60}}"
 _NUMERAL = re.compile(rf"({_WHOLE})(?:点({_PLAIN_DIGIT}{{1,30}}+)(?![十刻]|分(?![米钟之]))({_SCALE}{{0,2}}))?")
 _TERM = re.compile(rf"{_NUMERAL.pattern}|{_ARABIC}")
-_DIGITS_AFTER_MYRIAD = re.compile(r"(?<=[万萬亿億])零?(\d{3,4})(?![\d.])")
+_DIGITS_AFTER_MYRIAD = re.compile(r"(?<=[万萬亿億])零?(\d{3,4})(?!\.?\d)")
 _DIGITS_WITH_SCALE = re.compile(rf"{_ARABIC}{_SCALE}")
 _MORE_THAN_SCALE = re.compile(r"[多余]([万亿])")
 _ASKED_SCALE = re.compile(r"(?:多少|几)([万萬亿億])")
 _PARTS_OF = re.compile(r"([百千万])?分之")
 _AND = re.compile("又")
 _DISCOUNT = re.compile(r"折(?![叠扣断痕线纸返])")
-_TENTHS = re.compile(rf"成(?![人年员本绩品长功为群])({_PLAIN_DIGIT}|\d(?![\d.])|半)?")
+_TENTHS = re.compile(rf"成(?![人年员本绩品长功为群])({_PLAIN_DIGIT}|\d(?!\.?\d)|半)?")
 _SIGN_WORD = re.compile(r"(?:零下|(?<![胜担欺])负)$")
 
 _MEASURES = (

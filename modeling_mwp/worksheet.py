@@ -65,7 +65,7 @@ _INSTRUCTION = (
     rf"|(?:round(?: off)?|give|write|express|leave|answer)(?: {_ANSWER})?(?: correct| rounded)? {_FORMAT}"
     r"|simplify(?: your answer)?(?: if possible)?|(?:得数|结果)?保留[一二两三\d]位小数"
     r"|(?:do not|don't) use a calculator|no calculators?(?: allowed)?|(?:let's )?(?:think|solve(?: it)?) step.by.step"
-    r"|use (?:pictures|words|numbers)[a-z, ]{0,60}|why|how do you know|hint:[^\d()]{1,80}"
+    r"|use (?:pictures|words|numbers)[a-z, ]{0,60}|why|how do you know|hint:[^\d().?]{1,80}+"
     r"|include units|thanks(?: in advance)?|thank you|(?:can you )?help(?: me)?(?: please)?|good luck"
     r"|请?(?:写出|列出)(?:计算|解题|解答)?(?:过程|算式|步骤)|请?列(?:综合算)?式(?:计算|解答)?|请?(?:用|列)方程解答?"
     r"|请?说明理由|请解答|谢谢)"
@@ -74,7 +74,7 @@ _BLANK = r"(?:_{2,200}+|\.{4,200}+|\( ?\)|\[ ?\]|□)"
 _ANSWER_LINE = r"(?:answer|ans|solution|答案?|解|a(?= ?:))"
 _CHOICE = r"\(?{} ?[).:] ?[^\n?]{{1,30}}?[ \n]"
 _TRAILERS = rewrites(
-    (rf"(?i)(?<=[.?!。\n])[ \n]?(?:\(?{_INSTRUCTION} ?[.!。?]?\)?[.。]?[ \n]?){{1,4}}\Z", ""),
+    (rf"(?i)(?<=[.?!。\n])[ \n]?\(?{_INSTRUCTION} ?[.!。?]{{0,3}}\)?[.。]?\Z", ""),
     (
         rf"(?i)(?<=[.?!。\n])[ \n]?{_ANSWER_LINE}\.? ?[:=]? ?\$?(?:{_BLANK}[^\d?\n]{{0,20}})?\Z",
         "",
@@ -92,7 +92,7 @@ _BLANKS = rewrites(
     (r"_{2,}|\( ?\)|\[ ?\]|□", "___"),
 )
 _HAS_CONTENT = re.compile(r"\w")
-_MAX_TRAILERS = 3  # an instruction, a blank and a mark come in any order
+_MAX_TRAILERS = 6  # instructions, blanks and choices come in any order
 
 
 def strip_worksheet(text: TrackedText) -> TrackedText:
