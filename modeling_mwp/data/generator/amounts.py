@@ -11,6 +11,7 @@ class Amounts:
 
     def __init__(self, world: World, theme: Theme) -> None:
         self.world, self.theme = world, theme
+        world.theme = theme
         self.limit = world.rng.choice(theme.limits)
 
     def plain(self, clause: Clause, stage: float, name: str = "count", limit: int = 0) -> Count:
@@ -23,7 +24,7 @@ class Amounts:
         is_basic = clause.things in self.theme.things
         ways = [self._grouped] * 2 * (is_basic and bool(self.theme.packs))
         ways += [self._sorted] * (is_basic and bool(self.theme.kinds))
-        ways += [self._relative] * 2 * (comparable and bool(clause.subject))
+        ways += [self._relative] * 2 * (comparable and bool(clause.subject) and "@" not in clause.tail)
         if not ways:
             raise DeadEndError
         return Count(clause, self.world.rng.choice(ways)(clause, stage))

@@ -48,6 +48,7 @@ class Clause(NamedTuple):
             "tail": tail,
             "asked": asked,
             "asked_left": left,
+            "remain": f"{do} {subject} end up with" if subject else f"{'remain' if present else 'remained'} {tail}",
             "asked_still": still,
             "which": which,
             "when": when,
@@ -113,7 +114,9 @@ def compare(world: World, first: Count, second: Count, delay: float = 0) -> Quan
 def add_up(world: World, counts: Sequence[Count], part: str, name: str | None = None, delay: float = 0.2) -> Count:
     """The total of counts whose clauses differ in `part`, which is called `name` or else lists them."""
     if name is None:
-        name = listing([getattr(count.clause, part) for count in counts])
+        first, *others = (getattr(count.clause, part) for count in counts)
+        measure = first[: first.find(" of ") + 4] if " of " in first else ""  # "cups of flour and sugar"
+        name = listing([first, *(each.removeprefix(measure) for each in others)], "or" if part == "verb" else "and")
     changes: dict = {part: name}
     clause = counts[0].clause._replace(**changes)
     total = describe(world.total([count.quantity for count in counts]), wording("total"), clause.slots())

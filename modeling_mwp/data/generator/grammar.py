@@ -40,8 +40,8 @@ def expand(template: str, rng: random.Random) -> str:
     return _choose(_parse(template), rng)
 
 
-def listing(items: Sequence[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
+def listing(items: Sequence[str], link: str = "and") -> str:
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} {link} {items[-1]}"
 
 
 @cache

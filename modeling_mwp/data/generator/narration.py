@@ -9,9 +9,7 @@ from typing import NamedTuple
 from .grammar import expand, listing, numeral
 from .people import name_people
 from .vocabulary import table, words
-from .world import Quantity, World
-
-_SENTENCE_START = re.compile(r"(?<=\n)[a-z]")
+from .world import PRELUDE, Derivation, Quantity, World
 
 
 class Statement(NamedTuple):
@@ -47,15 +45,20 @@ class Narrator:
             self.rng.shuffle(facts)
         facts.sort(key=lambda fact: fact.stage)
         self.sentences = self._join(self._merge([self._state(fact) for fact in facts]))
+        self.last_fact = facts[-1]
         if opening := self._fill(world.opening, world.opening_slots):
             self.sentences.insert(0, opening)
 
-    def problem(self, asked: Quantity) -> str:
+    def problem(self, answer: Derivation) -> str:
+        asked = answer.quantity
         question = self._fill(asked.wording.ask, asked.slots)
         *story, last = self.sentences
         is_question = question.startswith(("how ", "what ", "by how ", "for how "))
         end, draw = "." if question.startswith(words("orders")) else "?", self.rng.random()
-        conditional = story and "," not in last and not last.lstrip().startswith(words("connectives"))
+        # "If" makes a plan sound carried out, so a needless fact takes it only in a plain tally or timeline.
+        harmless = self.world.theme and self.last_fact.wording.weight and not self.world.uses_pronouns_for_things
+        relevant = harmless or self.last_fact in answer.leaves()
+        conditional = story and relevant and "," not in last and not last.lstrip().startswith(words("connectives"))
         if conditional and draw < 0.22:
             ending = f"if {last}, {question}{end}"
         elif conditional and is_question and draw < 0.3:
@@ -111,15 +114,13 @@ class Narrator:
             simple = " and " not in both and "," not in both and " but " not in both
             if previous is None or not simple or text.startswith(words("connectives")) or self.world.chance(0.7):
                 sentences.append(text)
-                previous = statement
+                previous = statement if statement.stage != PRELUDE else None
                 continue
             first = sentences.pop()
             if statement.stage == self.world.ending and not first.startswith(words("connectives")):
                 template = "[after {0}, {1}|{1} after {0}]" if previous.stage >= 1 else "{0} and {1}"
             else:
-                template = (
-                    "{0}[ and|, and| while|, but] {1}" if statement.stage == previous.stage else "{0}[|,] and {1}"
-                )
+                template = "{0}[ and|, and| and| while] {1}" if statement.stage == previous.stage else "{0}[|,] and {1}"
             subject, _, predicate = text.partition(" ")
             if template.endswith("and {1}") and subject[0] == "@" and first.startswith(f"{subject} "):
                 template, text = "{0} and {1}", predicate
@@ -133,5 +134,4 @@ class Narrator:
             if cue in text:
                 for pattern, replacement in rules:
                     text = pattern.sub(replacement, text)
-        text = _SENTENCE_START.sub(lambda match: match[0].upper(), f"\n{text}")
-        return " ".join(text.split()).replace(" ,", ",")
+        return " ".join(sentence[0].upper() + sentence[1:] for sentence in text.split("\n")).replace(" ,", ",")

@@ -11,6 +11,7 @@ _STAGE = 50  # after every event
 
 def add_plan(world: World, theme: Theme, amount: Quantity, owner: str, things: str, those: str) -> None:
     """`those` names the counted things unmistakably, such as `the remaining pears`. A plan changes no count."""
+    world.uses_pronouns_for_things = True
     slots = {"who": owner, "things": things, "thing": singular(things), "those": those}
     world.rng.choice((_pack, _pack, _share, _share, _sell, _set_aside, _aim))(world, theme, amount, slots)
 

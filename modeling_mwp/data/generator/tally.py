@@ -10,18 +10,31 @@ from .timeline import occasions
 from .vocabulary import Theme, themes, wording
 from .world import World, describe
 
-_PARTS = {"owner": "subject", "thing": "things", "kind": "things", "time": "tail", "place": "tail"}
+_PARTS = {
+    "owner": "subject",
+    "thing": "things",
+    "kind": "things",
+    "time": "tail",
+    "place": "tail",
+    "split": "tail",
+    "act": "verb",
+}
 _AVERAGEABLE = (2, 3, 4, 5, 6, 7, 8, 10, 12)  # the lengths that are constants
 
 
 def _base(world: World, theme: Theme) -> tuple[Clause, list[str]]:
     """A clause to vary, and the axes along which it can vary."""
     things = world.word(theme.things)
-    axes = ["thing"] * 2 * (len(theme.things) > 3 or not theme.do) + ["kind"] * bool(theme.kinds)
+    axes = ["thing"] * 2 * (len(theme.things) > 3 or bool(theme.come and not theme.do)) + ["kind"] * bool(theme.kinds)
+    if theme.acts and (not theme.come or world.chance(0.6)):
+        return Clause("", world.word(theme.acts), things), [*axes, "act", "act", "time", "time"]
     if theme.come and (not theme.do or world.chance(0.4)):
         clause = Clause("", "", things, world.rng.choice(theme.places), world.chance(0.5))
         return clause, axes + ["place"] * (len(theme.places) > 3)
-    owner = world.person(theme.roles).mark
+    owner = world.lead(theme).mark
+    if theme.splits and world.chance(0.3):
+        verb, _, tails = world.rng.choice(theme.splits).partition(" _ ")
+        return Clause(owner, verb, things, tails), ["split"]
     if theme.gain and world.chance(0.35):
         return Clause(owner, "have", things, "", world.chance(0.7)), [*axes, "owner", "owner", "owner"]
     verb = world.rng.choice(theme.do)
@@ -33,6 +46,10 @@ def _members(world: World, theme: Theme, base: Clause, axis: str, count: int) ->
         return [base.subject] + [world.person().mark for _ in range(count - 1)]
     if axis == "thing":
         return [base.things] + [world.word(theme.things) for _ in range(count - 1)]
+    if axis == "act":
+        return [base.verb] + [world.word(theme.acts) for _ in range(count - 1)]
+    if axis == "split":
+        return [world.word(base.tail.split("/")) for _ in range(count)]
     if axis == "kind":
         return [f"{world.word(theme.kinds)} {base.things}" for _ in range(count)]
     return list(occasions(world, count)) if axis == "time" else [world.word(theme.places) for _ in range(count)]
@@ -60,7 +77,7 @@ def _whole_name(world: World, theme: Theme, base: Clause, axis: str, crossed: bo
     """What to call every member of an axis at once, or None to list them."""
     if axis == "kind":
         return base.things
-    if axis == "time":
+    if axis in ("time", "split"):
         return "" if world.chance(0.7) else None
     if axis == "thing" and theme.category and world.chance(0.6):
         return world.rng.choice(theme.category)
@@ -87,7 +104,7 @@ def tally(world: World) -> None:
 
     for row in rows:
         pairs = list(combinations(row, 2))
-        for first, second in world.rng.sample(pairs, min(3, len(pairs))):
+        for first, second in world.rng.sample(pairs, min(2, len(pairs))):
             compare(world, first, second, delay=0.7 * bool(indirect))
         if len(row) > 2:
             add_up(world, world.rng.choice(pairs), _PARTS[axis])
@@ -96,12 +113,12 @@ def tally(world: World) -> None:
     if name == "they":
         whole.quantity.stage = 30
     if cross:
-        if len(rows[1]) > 1:
+        if len(rows[1]) > 1 and world.chance(0.5):
             add_up(world, rows[1], _PARTS[axis])
-        for column in zip(*rows, strict=False):
-            compare(world, *column)
-            add_up(world, column, _PARTS[cross])
-    elif axis != "owner" and base.subject and theme.packs and world.chance(0.35):
+        column = world.rng.choice(list(zip(*rows, strict=False)))
+        compare(world, *column)
+        add_up(world, column, _PARTS[cross], "" if cross == "time" and world.chance(0.6) else None)
+    elif axis != "owner" and theme.acquires(base.verb) and theme.packs and world.chance(0.6):
         things = whole.clause.things
         if " and " not in things:
             add_plan(world, theme, whole.quantity, base.subject, things, f"all these {things}")
@@ -113,7 +130,8 @@ def long_list(world: World) -> None:
     amounts = Amounts(world, theme)
     amounts.limit = max(amounts.limit, 40)
     count = world.rng.choice((3, 3, 4, 4, 5, 5, 6, 7, 8, 9, 10, 11, 12))
-    base = Clause(world.person(theme.roles).mark, world.rng.choice(theme.do), world.word(theme.things))
+    base = Clause(world.lead(theme).mark, world.rng.choice(theme.do), world.word(theme.things))
+    world.uses_pronouns_for_things = True
     period = world.rng.choice(("day", "week", "month"))
     slots = base.slots() | {"period": period, "past": conjugate(base.verb, present=False)}
     values = [world.number(2, amounts.limit) for _ in range(count)]
@@ -134,8 +152,9 @@ def single_count(world: World) -> None:
     """One count, told outright or built up, and a plan for it."""
     theme = world.rng.choice(themes("gain", "packs"))
     amounts = Amounts(world, theme)
-    verb = "have" if world.chance(0.6) else world.rng.choice(theme.do)
-    clause = Clause(world.person(theme.roles).mark, verb, world.word(theme.things), "", world.chance(0.5))
+    verb = world.rng.choice(theme.do)
+    verb = verb if theme.acquires(verb) else "have"
+    clause = Clause(world.lead(theme).mark, verb, world.word(theme.things), "", world.chance(0.5))
     indirect = world.chance(0.5)
     count = amounts.built(clause, 0) if indirect else amounts.plain(clause, 0, limit=amounts.limit * 2)
     if world.chance(0.6):

@@ -7,7 +7,7 @@ from .amounts import Amounts
 from .clauses import Clause, Count, add_up, compare
 from .grammar import singular
 from .plans import add_plan
-from .vocabulary import Theme, split, themes, wording, words
+from .vocabulary import Theme, pairs, split, themes, wording, words
 from .world import DeadEndError, Quantity, World, describe
 
 _END = 40  # the stage after the last event
@@ -30,7 +30,7 @@ class Timeline:
     def __init__(self, world: World, theme: Theme, owned: bool) -> None:
         self.world, self.theme, self.owned = world, theme, owned
         self.amounts = Amounts(world, theme)
-        self.present = owned and world.chance(0.25)
+        self.present = False
         self.stocks: list[Stock] = []
         self.events: list[tuple[str, Count]] = []
         self.brief = False  # whether "3 of them" could only mean one thing
@@ -39,8 +39,11 @@ class Timeline:
         world = self.world
         second = world.rng.choice(("", "", "", "things", "things", "subject" if self.owned else "things"))
         indirect = world.chance(0.15 if second else 0.3)
+        simple = not second and not indirect
+        self.present = self.owned and simple and world.chance(0.35)
+        self.brief = simple and "dollars" not in self.theme.things and world.chance(0.5)
+        world.uses_pronouns_for_things = self.brief
         self._open(second, indirect)
-        self.brief = not second and not indirect and world.chance(0.5)
         count = world.rng.choice((1, 1, 1, 2) if indirect else (1, 1, 2, 2, 2, 3) if second else (1, 1, 2, 2, 2, 3, 4))
         if count > 1 and not second and world.chance(0.25):
             self._repeat_event(min(count, 3))
@@ -50,6 +53,8 @@ class Timeline:
                     self._transfer(stage)
                 else:
                     self._event(world.rng.choice(self.stocks), stage)
+            if not self.owned:
+                self._hush_lookalikes()
         self._compare_events()
         self._close(second)
 
@@ -57,7 +62,7 @@ class Timeline:
         world, theme = self.world, self.theme
         things, when = world.word(theme.things), world.rng.choice(words("at_first"))
         if self.owned:
-            clause = Clause(world.person(theme.roles).mark, "have", things, "", self.present, when, True)
+            clause = Clause(world.lead(theme).mark, "have", things, "", self.present, when, True)
             if second != "subject" and world.chance(0.25):
                 verb, tail = self._verb(theme.gain)
                 clause = Clause(clause.subject, verb, things, self._tail(tail, clause.subject), self.present)
@@ -78,10 +83,11 @@ class Timeline:
                 add_up(world, [stock.start for stock in self.stocks], second)
 
     def _verb(self, options: tuple[str, ...]) -> tuple[str, str]:
-        """A verb and its tail. No story has one verb twice, so that a question can name an event by it."""
+        """A verb and its tail. No two verbs of an owner's story mean the same, so a question can name an event."""
         for _ in range(4):
             verb, _, tail = (part.strip() for part in self.world.rng.choice(options).partition("_"))
-            if self.world.is_new(verb.split()[0] if self.owned else verb):
+            head = verb.split()[0]
+            if self.world.is_new(pairs("synonyms").get(head, head) if self.owned else verb):
                 return verb, tail
         raise DeadEndError
 
@@ -150,8 +156,15 @@ class Timeline:
         giver.change(self.world, "-", event.quantity)
         taker.change(self.world, "+", event.quantity)
 
+    def _hush_lookalikes(self) -> None:
+        """Birds that flew off also left, so no question singles out one of two departures, or of two arrivals."""
+        for (sign, first), (other_sign, second) in combinations(self.events, 2):
+            if sign == other_sign and first.clause.things == second.clause.things:
+                for event in (first, second):
+                    event.quantity.wording = event.quantity.wording.only_told()
+
     def _compare_events(self) -> None:
-        counts = [event for _, event in self.events]
+        counts = [event for _, event in self.events if event.quantity.wording.ask]
         if self.owned and self.stocks[0].start.clause.verb != "have":
             counts.append(self.stocks[0].start)
         for first, second in combinations(counts, 2):
@@ -162,24 +175,26 @@ class Timeline:
 
     def _close(self, second: str) -> None:
         world = self.world
-        world.ending = _END
-        present = self.present or world.chance(0.6)
-        when = world.rng.choice(words("now" if present else "in_the_end"))
+        planned = not second and self.owned and self.theme.packs and len(self.events) < 3 and world.chance(0.3)
+        present = self.present or bool(planned) or world.chance(0.6)
+        if present == self.present:
+            world.ending = _END
+        when = "now" if planned else world.rng.choice(words("now" if present else "in_the_end"))
         ends = []
         for stock in self.stocks:
             holder = stock.start.clause
             verb, tail = ("have", "") if self.owned else ("", holder.tail)
             ends.append(Count(Clause(holder.subject, verb, holder.things, tail, present, when), stock.level))
             if stock.signs:
-                name = "end" if "-" not in stock.signs else "end_after_loss"
+                name = "end_before_plan" if planned else "end" if "-" not in stock.signs else "end_after_loss"
                 describe(stock.level, wording(name), ends[-1].clause.slots(), _END)
             if len(stock.signs) > 1 and holder.when and world.chance(0.3):
                 self._net_change(stock, ends[-1])
         if second:
-            if difference := compare(world, ends[0], ends[1]):
+            if world.chance(0.6) and (difference := compare(world, ends[0], ends[1])):
                 difference.wording = difference.wording.only_asked()
             add_up(world, ends, second).quantity.stage = _END
-        elif self.owned and self.theme.packs and len(self.stocks[0].signs) < 3 and world.chance(0.3):
+        elif planned:
             clause, lost = ends[0].clause, self.stocks[0].signs[-1] == "-"
             those = f"the remaining {clause.things}" if lost else f"all {clause.subject}P {clause.things}"
             add_plan(world, self.theme, ends[0].quantity, clause.subject, clause.things, those)

@@ -24,16 +24,20 @@ class Measure:
     chance: float
     needs: tuple[str, ...]
     whole: bool
+    told: bool
+    companion: str
 
 
 @dataclass(frozen=True)
 class Topic:
     opening: str
     people: int
+    takes_asides: bool
     slots: dict[tuple[str, ...], tuple[str, ...]]
     measures: tuple[Measure, ...]
 
 
+_PEOPLE = "abc"
 _SYMBOLS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 
 
@@ -56,6 +60,8 @@ def _read_measure(name: str, entry: dict, position: int) -> Measure:
         chance=entry.get("chance", 1),
         needs=(*(name for name in names if name not in ("floordiv", "ceildiv", "mod")), *entry.get("needs", ())),
         whole=entry.get("whole", style == "plain"),
+        told=entry.get("told", formula is None),
+        companion=entry.get("with", ""),
     )
 
 
@@ -67,12 +73,14 @@ def all_topics() -> tuple[Topic, ...]:
         tables = [(name, value) for name, value in entry.items() if isinstance(value, dict) and name != "slots"]
         measures = tuple(_read_measure(name, value, index) for index, (name, value) in enumerate(tables))
         slots = {tuple(names.split("/")): split(rows) for names, rows in entry.get("slots", {}).items()}
-        found += [Topic(entry.get("opening", ""), entry.get("people", 1), slots, measures)] * entry.get("weight", 1)
+        people = sum(f"{{{name}}}" in str(entry) for name in _PEOPLE)
+        topic = Topic(entry.get("opening", ""), people, entry.get("asides", True), slots, measures)
+        found += [topic] * entry.get("weight", 1)
     return tuple(found)
 
 
 def _fill_slots(world: World, topic: Topic) -> dict[str, str]:
-    slots = {name: world.person().mark for name in "abc"[: topic.people]}
+    slots = {name: world.person().mark for name in _PEOPLE[: topic.people]}
     for names, rows in topic.slots.items():
         for name, word in zip(names, world.word(rows).split("/"), strict=True):
             slots[name], slots[f"{name}_1"] = word, word and singular(word)
@@ -94,10 +102,10 @@ def _work_out(world: World, node: ast.expr, known: dict[str, Quantity], slots: d
 
 
 def topic_scene(world: World) -> None:
-    """One topic. A dead end is retried by the caller, so a topic's weight allows for how often it meets one."""
     topic = world.rng.choice(all_topics())
     slots = _fill_slots(world, topic)
     world.opening, world.opening_slots = topic.opening, slots
+    world.takes_asides = topic.takes_asides
     known: dict[str, Quantity] = {}
     for measure in topic.measures:
         if not all(name in known for name in measure.needs) or not world.chance(measure.chance):
@@ -110,4 +118,7 @@ def topic_scene(world: World) -> None:
             quantity.style = measure.style
             if (quantity.value * (1 if measure.whole else 100)).denominator != 1:
                 raise DeadEndError
+        quantity.told = measure.told
+        if measure.companion:
+            quantity.companions = (known[measure.companion],)
         known[measure.name] = quantity

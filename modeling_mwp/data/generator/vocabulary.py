@@ -15,10 +15,14 @@ class Wording:
     ask: str = ""
     hint: str = ""  # mentions it without its number
     weight: float = 1  # how readily it is told when it is a consequence
+    urgency: float = 1  # how readily it is asked
     essential: bool = False  # hinted at even when a comparison mentions it
 
     def only_asked(self) -> "Wording":
         return Wording(ask=self.ask)
+
+    def only_told(self) -> "Wording":
+        return Wording(tell=self.tell)
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,15 @@ class Theme:
     roles: tuple[str, ...] = ()
     come: tuple[str, ...] = ()
     go: tuple[str, ...] = ()
+    acts: tuple[str, ...] = ()
+    splits: tuple[str, ...] = ()
+    settings: tuple[str, ...] = ()
     limits: tuple[int, ...] = (12, 20, 40, 90)
-    weight: float = 1
+    weight: int = 1
+
+    def acquires(self, verb: str) -> bool:
+        """Whether someone who does this to the things has them afterwards."""
+        return verb == "have" or verb in self.gain
 
 
 @cache
@@ -68,7 +79,7 @@ def one_template(options: str | list[str]) -> str:
 
 def read_wording(entry: dict[str, Any]) -> Wording:
     tell, ask, hint = (one_template(entry.get(key, "")) for key in ("tell", "ask", "hint"))
-    return Wording(tell, ask, hint, entry.get("weight", 1), entry.get("essential", False))
+    return Wording(tell, ask, hint, entry.get("weight", 1), entry.get("urgency", 1), entry.get("essential", False))
 
 
 @cache

@@ -5,12 +5,14 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...expression import OPERATORS, Expression, Number, Operation
 from .people import Person, invent_person
-from .vocabulary import Wording
+from .vocabulary import Theme, Wording
 
+PRELUDE = -9  # the stage of a remark that comes before the story and stands apart from it
 _NO_WORDING = Wording()
 Exact = int | Fraction  # whole numbers stay ints, which are many times faster
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
@@ -52,7 +54,7 @@ class Derivation(NamedTuple):
 
     def expression(self) -> Expression:
         if not self.op:
-            return Number(Fraction(self.quantity.value))
+            return _number(self.quantity.value)
         return Operation(self.op, self.operands[0].expression(), self.operands[1].expression())
 
 
@@ -62,6 +64,9 @@ class World:
         self.quantities: list[Quantity] = []
         self.cast: list[Person] = []
         self.cast_is_closed = False  # set once a wording says "they", which a newcomer would make unclear
+        self.theme: Theme | None = None
+        self.takes_asides = True
+        self.uses_pronouns_for_things = False  # "3 of them", "that will be 6"
         self.opening = ""  # a template for a first sentence that has no number
         self.opening_slots: Mapping[str, str] = {}
         self.ending: float | None = None  # the stage of what holds after every event
@@ -98,6 +103,13 @@ class World:
     def person(self, roles: Sequence[str] = ()) -> Person:
         self.cast.append(invent_person(self.rng, self.cast, roles))
         return self.cast[-1]
+
+    def lead(self, theme: Theme) -> Person:
+        """The first person of a story, who may be introduced in one of the theme's settings."""
+        person = self.person(theme.roles)
+        if theme.settings and self.chance(0.25):
+            self.opening = f"{person.mark} {self.rng.choice(theme.settings)}"
+        return person
 
     def given(
         self, value: Exact, wording: Wording, slots: Mapping[str, str], stage: float = 0, style: str = "plain"
@@ -170,6 +182,11 @@ def describe(quantity: Quantity, wording: Wording, slots: Mapping[str, str], sta
     if stage is not None:
         quantity.stage = stage
     return quantity
+
+
+@lru_cache(maxsize=4096)
+def _number(value: Exact) -> Number:
+    return Number(Fraction(value))
 
 
 def _simplest(value: Exact) -> Exact:
