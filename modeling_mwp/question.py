@@ -51,6 +51,8 @@ class Question:
 
 def find_question(masked: str, language: Language, rule: QuestionRule) -> Question:
     spans = _split(masked, language)
+    if language == "zh" and rule == "asking":
+        spans = _join_conditions(masked, spans)
     ranks = [_rank(masked[start:end]) for start, end in spans]
     best = max(ranks)
     asking = [span for span, rank in zip(spans, ranks, strict=True) if rank == best or rank >= 2]
@@ -86,6 +88,18 @@ def _split(masked: str, language: Language) -> list[Span]:
         if any(character.isalnum() or character in (PLACEHOLDER, "_") for character in piece):
             spans.append((end - len(piece.lstrip()), end))
     return spans or [(0, len(masked))]
+
+
+def _join_conditions(masked: str, clauses: list[Span]) -> list[Span]:
+    """In 再看多少页，就正好看完？ the last clause has the question mark, but only completes the one before it."""
+    joined: list[Span] = []
+    for start, end in clauses:
+        previous = masked[slice(*joined[-1])] if joined else ""
+        completes = masked[end - 1] == "?" and not _INTERROGATIVE.search(masked[start:end])
+        if completes and previous.endswith(",") and _INTERROGATIVE.search(previous):
+            start = joined.pop()[0]
+        joined.append((start, end))
+    return joined
 
 
 def _ends_sentence(masked: str, mark: re.Match[str]) -> bool:
