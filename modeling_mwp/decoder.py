@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from .candidates import VALUE_CLASSES, Candidates, allowed_steps, pick, value_class, work_out
 from .constructor import CONSTRUCTORS, FlattenedConstructor
+from .context import Relevance, Rest
 from .problem import QUANTITY_KINDS
 from .rationalizer import Rationalizer
 from .scorer import Scorer
@@ -51,12 +52,15 @@ class Decoder(nn.Module):
         self.settings = settings
         self.constant_values = [float(Fraction(constant)) for constant in settings.constants]
         self.constants = nn.Embedding(len(settings.constants), size)
+        self.relevance = Relevance(settings, encoder_size) if settings.mark_constants else None
         self.quantity_input = nn.Sequential(nn.Linear(encoder_size, size), nn.LayerNorm(size))
         self.question_input = nn.Sequential(nn.Linear(encoder_size, size), nn.LayerNorm(size))
         self.constructor = CONSTRUCTORS[settings.constructor](settings)
         self.scorer = Scorer(settings)
         self.rationalizer = Rationalizer(settings)
+        self.marks = nn.Parameter(torch.zeros(3, encoder_size)) if settings.mark_question else None
         self.used = nn.Embedding(1, size) if settings.mark_used else None
+        self.rest = Rest(settings) if settings.see_rest else None
         self.kinds = nn.Embedding(len(QUANTITY_KINDS), size) if settings.value_features else None
         self.value_classes = nn.Embedding(VALUE_CLASSES, size) if settings.value_features else None
         self.answerable = nn.Linear(size, 1) if settings.answerability else None
@@ -66,7 +70,16 @@ class Decoder(nn.Module):
     def _with_value(self, vectors: Tensor, values: Tensor) -> Tensor:
         return vectors if self.value_classes is None else vectors + self.value_classes(value_class(values))
 
-    def start(self, hidden: Tensor, question_mask: Tensor, positions: Tensor, values: Tensor, kinds: Tensor) -> State:
+    def token_marks(self, input_ids: Tensor, question_mask: Tensor) -> Tensor | None:
+        """What to add to each token's embedding: it is in the question, or the question repeats it, or neither."""
+        if self.marks is None:
+            return None
+        repeated = ((input_ids[:, :, None] == input_ids[:, None]) & question_mask[:, None].bool()).any(2)
+        return nn.functional.embedding(repeated + question_mask, self.marks)
+
+    def start(
+        self, hidden: Tensor, mask: Tensor, question_mask: Tensor, positions: Tensor, values: Tensor, kinds: Tensor
+    ) -> State:
         """Section 4.1: a quantity is its token's output, the question the mean of its tokens' outputs."""
         weights = question_mask.to(hidden.dtype)
         question = (weights[:, None] @ hidden)[:, 0] / weights.sum(1, keepdim=True).clamp(min=1)
@@ -76,7 +89,10 @@ class Decoder(nn.Module):
             quantities = quantities + self.kinds(kinds)
 
         rows = len(hidden)
-        vectors = torch.cat([self.constants.weight.expand(rows, -1, -1), quantities], 1)
+        constants = self.constants.weight.expand(rows, -1, -1)
+        if self.relevance is not None:
+            constants = constants + self.relevance(hidden, mask)
+        vectors = torch.cat([constants, quantities], 1)
         return State(
             question=self.question_input(question),
             vectors=vectors,
@@ -114,6 +130,8 @@ class Decoder(nn.Module):
 
         expressions = self.constructor(self._parts(state, kept), candidates)
         expressions = self._with_value(expressions, results[op, row, left, right])
+        if self.rest is not None:
+            expressions = expressions + self.rest(state.vectors, state.present, kept, candidates)
         total, stop = self.scorer(kept_var[row, left] + kept_var[row, right], expressions, state.question, row)
 
         results = results.transpose(0, 1)

@@ -163,7 +163,7 @@ def search(decoder: Decoder, state: State, top_k: int = 1, beam_size: int | None
     prints = _first_fingerprints(tuple(settings.constants), first_result - constants)
     paths = [Path(problem, (), 1.0, 0, fingerprints=prints) for problem in problems.tolist()]
     rule = _first_stop if settings.stopping == "first_stop" else _best_stop
-    beam_size = beam_size or (settings.beam_size if settings.beam_size > 1 else top_k)
+    beam_size = beam_size or settings.beam_for(top_k)
     found = rule(decoder, state.map(lambda tensor: tensor[problems]), paths, beam_size) if paths else {}
 
     def source(operand: int) -> Source:

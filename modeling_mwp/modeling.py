@@ -1,7 +1,7 @@
 """The Hugging Face model: any encoder, and the question-guided Deep Sets decoder."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor, nn
@@ -9,10 +9,14 @@ from transformers import AutoModel, PreTrainedModel
 from transformers import initialization as init
 from transformers.utils import ModelOutput
 
-from .configuration import MwpConfig
+from .configuration import TASK, MwpConfig
 from .decoder import Decoder, State
 from .decoding import Derivation, search
 from .losses import training_loss
+
+if TYPE_CHECKING:  # never run, but transformers copies each file that is named in an import along with the model
+    from .pipeline import MwpPipeline  # noqa: F401
+    from .processing import MwpProcessor  # noqa: F401
 
 
 @dataclass
@@ -30,6 +34,7 @@ class MwpModel(PreTrainedModel):
     accepts_loss_kwargs = False
     supports_gradient_checkpointing = True
     _supports_sdpa = True
+    _auto_class = "AutoModel"
 
     def __init__(self, config: MwpConfig) -> None:
         super().__init__(config)
@@ -47,6 +52,8 @@ class MwpModel(PreTrainedModel):
             init.zeros_(module.bias)
         elif isinstance(module, nn.Embedding):
             init.normal_(module.weight, std=0.5)
+        elif isinstance(module, Decoder) and module.marks is not None:
+            init.zeros_(module.marks)
         else:
             super()._init_weights(module)
 
@@ -56,8 +63,16 @@ class MwpModel(PreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
 
-    def hidden_states(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        return self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+    def save_pretrained(self, *args: Any, **kwargs: Any) -> None:
+        """Saves the config, the weights and the code, the pipeline's included."""
+        self.config.custom_pipelines = {TASK: {"impl": "pipeline.MwpPipeline", "pt": ["AutoModel"], "type": "text"}}
+        super().save_pretrained(*args, **kwargs)
+
+    def hidden_states(self, input_ids: Tensor, attention_mask: Tensor, marks: Tensor | None = None) -> Tensor:
+        if marks is None:
+            return self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        embedded = self.get_input_embeddings()(input_ids) + marks
+        return self.encoder(inputs_embeds=embedded, attention_mask=attention_mask).last_hidden_state
 
     def encode(
         self,
@@ -68,8 +83,10 @@ class MwpModel(PreTrainedModel):
         quantity_values: Tensor,
         quantity_kinds: Tensor,
     ) -> State:
-        hidden = self.hidden_states(input_ids, attention_mask)
-        return self.decoder.start(hidden, question_mask, quantity_positions, quantity_values, quantity_kinds)
+        hidden = self.hidden_states(input_ids, attention_mask, self.decoder.token_marks(input_ids, question_mask))
+        return self.decoder.start(
+            hidden, attention_mask, question_mask, quantity_positions, quantity_values, quantity_kinds
+        )
 
     def forward(
         self,

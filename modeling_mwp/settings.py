@@ -43,7 +43,10 @@ class Settings:
     stopping: str = "first_stop"
 
     residual: bool = True
+    mark_question: bool = False
+    mark_constants: bool = False
     mark_used: bool = False
+    see_rest: bool = False
     value_features: bool = False
     answerability: bool = False
     order_free: bool = False
@@ -58,6 +61,10 @@ class Settings:
         settings = Settings(**{item.name: values[item.name] for item in fields(Settings) if item.name in values})
         settings.check()
         return settings
+
+    def beam_for(self, top_k: int) -> int:
+        """A greedy search finds one answer, so it widens when asked for more; a beam stays, and with it the answer."""
+        return self.beam_size if self.beam_size > 1 else top_k
 
     def check(self) -> None:
         """Raises `MwpError` on a wrong value, and puts constants and operators in their standard form."""

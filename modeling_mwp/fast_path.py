@@ -1,0 +1,64 @@
+"""Loads a checkpoint for speed: the encoder on ONNX Runtime, and no import of transformers."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from safetensors import safe_open
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from .decoder import Decoder
+from .errors import MwpError
+from .fast_encoder import FastEncoder, supports
+from .features import Featurizer
+from .locating import WEIGHTS_NAME, read_json
+from .settings import Settings
+
+Encoder = Callable[[Tensor, Tensor, Tensor | None], Tensor]  # token ids, attention mask and marks to hidden states
+
+
+def _weights(path: Path, prefix: str) -> Callable[[str], Tensor]:
+    """Reads one tensor at a time. The file stays open, so replacing it on disk does not change a loaded model."""
+    file = safe_open(path, "pt")
+    names = set(file.keys())
+
+    def weight(name: str) -> Tensor:
+        if prefix + name not in names:
+            raise MwpError(f"{path} is damaged or does not fit its config: it has no {prefix}{name}")
+        tensor = file.get_tensor(prefix + name)
+        if not all(extreme.isfinite() for extreme in (tensor.aminmax() if tensor.numel() else ())):
+            raise MwpError(f"the weights file {path} is damaged: it holds values that are not finite")
+        return tensor
+
+    return weight
+
+
+def load_fast(folder: Path) -> tuple[Featurizer, Encoder, Decoder, Encoder] | None:
+    """The fields of a `Solver`, or None if the checkpoint's encoder has no fast form."""
+    config, processor = read_json(folder / "config.json"), read_json(folder / "processor_config.json")
+    if not supports(encoder_config := config.get("encoder_config", {})):
+        return None
+    settings = Settings.from_values(config)
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception as error:  # tokenizers raises nothing narrower
+        raise MwpError(f"{folder / 'tokenizer.json'} is missing or damaged: {error}") from None
+
+    decoder = Decoder(settings, encoder_config["hidden_size"]).eval()
+    weight = _weights(folder / WEIGHTS_NAME, "decoder.")
+    try:
+        decoder.load_state_dict({name: weight(name) for name in decoder.state_dict()})
+    except RuntimeError as error:
+        raise MwpError(
+            f"{folder / WEIGHTS_NAME} does not fit its config: {str(error).splitlines()[1].strip()}"
+        ) from None
+
+    encoder_weight = _weights(folder / WEIGHTS_NAME, "encoder.")
+    precise = cache(lambda: FastEncoder(encoder_config, encoder_weight, int8=False))  # built at the first close call
+    return (
+        Featurizer(tokenizer, settings, processor["max_tokens"], processor["languages"], processor["question"]),
+        FastEncoder(encoder_config, encoder_weight, int8=True),
+        decoder,
+        lambda *inputs: precise()(*inputs),
+    )
