@@ -12,12 +12,12 @@ import torch
 from transformers.utils import logging
 
 from .errors import MwpError
-from .locating import WEIGHTS_NAME, locate, read_json
+from .locating import WEIGHTS_NAME, first_line, locate, read_json
 from .modeling import MwpModel
 from .processing import MwpProcessor
-from .registration import register
+from .registration import register_auto_classes
 
-register()
+register_auto_classes()
 
 
 @contextmanager
@@ -38,11 +38,16 @@ def load_pretrained(name: str | Path | None = None, revision: str | None = None)
     """A float32 model and its processor. No code from the checkpoint is run."""
     folder = locate(name, revision)
     read_json(folder / "tokenizer.json")
-    with quiet():
-        model, report = MwpModel.from_pretrained(
-            folder, dtype=torch.float32, output_loading_info=True, ignore_mismatched_sizes=True
-        )
-        processor = MwpProcessor.from_pretrained(folder)
+    try:
+        with quiet():
+            model, report = MwpModel.from_pretrained(
+                folder, dtype=torch.float32, output_loading_info=True, ignore_mismatched_sizes=True
+            )
+            processor = MwpProcessor.from_pretrained(folder, trust_remote_code=False)
+    except MwpError:
+        raise
+    except Exception as error:  # transformers and tokenizers answer a damaged file with any type, even `Exception`
+        raise MwpError(f"the checkpoint in {folder} cannot be loaded: {first_line(error)}") from error
     if wrong := [*report["missing_keys"], *report["unexpected_keys"], *report["mismatched_keys"]]:
         raise MwpError(f"{folder / WEIGHTS_NAME} is damaged or does not fit its config, starting at {wrong[0]}")
     if not all(weight.isfinite().all() for weight in model.parameters()):
@@ -50,13 +55,30 @@ def load_pretrained(name: str | Path | None = None, revision: str | None = None)
     return model, processor
 
 
-def save_pretrained(model: MwpModel, processor: MwpProcessor, folder: Path, half: bool = False) -> None:
-    """Each file appears whole or not at all. With `half` the weights are stored as float16, and load as float32."""
+def _remove_code(folder: Path) -> None:
+    for file in folder.glob("*.py"):
+        file.unlink()
+    for file in folder.glob("*config.json"):
+        values = {key: value for key, value in read_json(file).items() if key not in ("auto_map", "custom_pipelines")}
+        write_json(file, values, indent=2)
+
+
+def save_pretrained(
+    model: MwpModel, processor: MwpProcessor, folder: Path, half: bool = False, code: bool = True
+) -> None:
+    """Each file appears whole or not at all.
+
+    Args:
+        half: Store the weights as float16. They load as float32.
+        code: Without it the checkpoint has no copy of the model's code and needs this package, as the bundled one does.
+    """
     weights = {name: t.half() if half and t.is_floating_point() else t for name, t in model.state_dict().items()}
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as staging, quiet():
         model.save_pretrained(staging, state_dict=weights)
         processor.save_pretrained(staging)
+        if not code:
+            _remove_code(Path(staging))
         shutil.copymode(Path(staging, "config.json"), Path(staging, WEIGHTS_NAME))
         for file in Path(staging).iterdir():
             file.replace(folder / file.name)

@@ -7,11 +7,14 @@ from transformers.configuration_utils import SubConfigSpec
 
 from .settings import MODEL_TYPE, Settings
 
+TASK = "math-word-problem"
+
 
 class MwpConfig(PreTrainedConfig, Settings):
     """Describes an `MwpModel` completely. The decoder's fields are those of `Settings`."""
 
     model_type = MODEL_TYPE
+    _auto_class = "AutoConfig"  # saving also writes the code, so that the result loads without this package
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")}
 
     encoder_config: Any = None

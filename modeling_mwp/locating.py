@@ -1,6 +1,7 @@
 """Finding a checkpoint's folder and checking its files, without the slow import of transformers."""
 
 import json
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,19 +27,40 @@ def read_json(path: Path) -> dict[str, Any]:
     return values
 
 
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def _check_config(folder: Path, name: object) -> None:
+    config = read_json(folder / "config.json")
+    if config.get("model_type") != MODEL_TYPE:
+        raise MwpError(f"{name} holds a model of type {config.get('model_type')!r}, not {MODEL_TYPE!r}")
+    check_format(config.get("format_version"))
+
+
+@cache
 def _download(name: str, revision: str | None) -> Path:
-    from huggingface_hub import errors, snapshot_download
+    """Asks the Hub once in a process, not at every `solve`. The config comes first: a wrong model may be huge."""
+    from huggingface_hub import errors, hf_hub_download, snapshot_download
 
     try:
-        return Path(snapshot_download(name, revision=revision, allow_patterns=["*.json", "*.safetensors", "*.txt"]))
+        folder = Path(hf_hub_download(name, "config.json", revision=revision)).parent
+        _check_config(folder, name)
+        files = ["*config.json", "tokenizer.json", WEIGHTS_NAME, TRAINING_NAME]
+        return Path(snapshot_download(name, revision=folder.name, allow_patterns=files, ignore_patterns="*/*"))
     except errors.HFValidationError:
         raise MwpError(f"there is no model folder {name}") from None
     except errors.RevisionNotFoundError:
         raise MwpError(f"the Hub repository {name} has no revision {revision!r}") from None
     except errors.RepositoryNotFoundError:
-        raise MwpError(f"there is no model folder {name}, and no such Hub repository that you may read") from None
-    except OSError as error:
-        cause = str(error).splitlines()[0]
+        raise MwpError(
+            f"there is no model folder {name}, and no such Hub repository that you may read; "
+            "for a private one, run `hf auth login` or set HF_TOKEN"
+        ) from None
+    except errors.RemoteEntryNotFoundError:
+        raise MwpError(f"the Hub repository {name} holds no model: it has no config.json") from None
+    except (OSError, errors.HTTPError) as error:
+        cause = first_line(error)
         raise MwpError(f"there is no model folder {name}, and it could not be fetched from the Hub: {cause}") from None
 
 
@@ -56,10 +78,7 @@ def locate(model: str | Path | None = None, revision: str | None = None) -> Path
     else:
         raise MwpError(f"there is no model folder {folder}")
 
-    config = read_json(folder / "config.json")
-    if config.get("model_type") != MODEL_TYPE:
-        raise MwpError(f"{model} holds a model of type {config.get('model_type')!r}, not {MODEL_TYPE!r}")
-    check_format(config.get("format_version"))
+    _check_config(folder, model)
     check_format(read_json(folder / "processor_config.json").get("format_version"))
     try:
         with safe_open(folder / WEIGHTS_NAME, "np"):

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,7 @@ from transformers import BatchFeature, ProcessorMixin
 
 from .decoding import Derivation
 from .errors import MwpError, ProblemError
+from .expression import Source
 from .features import Features, Featurizer, Labels
 from .problem import Problem
 from .settings import FORMAT_VERSION, Settings, check_format
@@ -24,11 +26,24 @@ class MwpBatch(BatchFeature):
 
     problems: list[Problem | Solution]  # a `Solution` holds the error of a text that could not be read
 
+    def to(self, *args: Any, **kwargs: Any) -> "MwpBatch":
+        """Only the device changes: the quantities' values stay float64, whatever the model's dtype."""
+        values = self["quantity_values"]
+        super().to(*args, **kwargs)
+        self["quantity_values"] = values.to(self["input_ids"].device)
+        return self
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
+
+
+def _adopt(derivation: Derivation) -> Derivation:
+    """As remote code, model and processor can each import a copy of `Source`, and the two copies never compare equal."""
+    steps = tuple((op, Source(**vars(left)), Source(**vars(right))) for op, left, right in derivation.steps)
+    return replace(derivation, steps=steps)
 
 
 class MwpProcessor(ProcessorMixin):
@@ -41,6 +56,8 @@ class MwpProcessor(ProcessorMixin):
         languages: What the checkpoint was trained on, of "en" and "zh". Other text is refused.
         question: "asking" finds the sentence that asks; "last" takes the last one, as the paper does.
     """
+
+    _auto_class = "AutoProcessor"
 
     def __init__(
         self,
@@ -126,6 +143,7 @@ class MwpProcessor(ProcessorMixin):
         """One solution for each text of `batch`, from the output of `MwpModel.generate`."""
         check_min_confidence(min_confidence)
         settings = self.featurizer.settings
+        generated = [list(map(_adopt, derivations)) for derivations in generated]
         return [
             problem if isinstance(problem, Solution) else make_solution(problem, derivations, settings, min_confidence)
             for problem, derivations in zip(batch.problems, generated, strict=True)
