@@ -213,6 +213,7 @@ def served(checkpoint, monkeypatch, tmp_path):
     pages[0].close(verbose=False)
 
 
+@pytest.mark.filterwarnings("ignore:::gradio.queueing")  # its use of pandas
 def test_the_demo_in_a_browser(served, browser, tmp_path):
     assert served.server_name == "127.0.0.1" and not served.share
     page, blocked = browser.new_page(), []
@@ -245,7 +246,7 @@ def test_the_demo_in_a_browser(served, browser, tmp_path):
 
     upload = tmp_path / "class.csv"
     with upload.open("w", newline="") as stream:
-        csv.writer(stream).writerows([["id", "problem"], ["a", TEXTS[0]], ["b", MARKUP], ["c", TEXTS[1]]])
+        csv.writer(stream).writerows([["id", "problem"], *[["a", TEXTS[0]], ["b", MARKUP], ["c", TEXTS[1]]] * 40])
     page.get_by_role("tab", name="A file of problems").click()
     page.locator("input[type=file]").set_input_files(upload)
     page.get_by_text("Press “Solve the file”").wait_for()
@@ -258,12 +259,12 @@ def test_the_demo_in_a_browser(served, browser, tmp_path):
         return started.value.path().read_text(encoding="utf-8").splitlines()
 
     rows = list(csv.DictReader(download("class-answers.csv")))
-    assert [(row["input.id"], row["answer"]) for row in rows] == [("a", "21"), ("b", ""), ("c", "49")]
+    assert [(row["input.id"], row["answer"]) for row in rows] == [("a", "21"), ("b", ""), ("c", "49")] * 40
     assert MARKUP in page.locator("#answers").inner_text()
 
     page.get_by_label("JSON Lines").check()
     page.get_by_text("Press “Solve the file”").wait_for()
-    assert [json.loads(line)["answer"] for line in download("class-answers.jsonl")] == [21, None, 49]
+    assert [json.loads(line)["answer"] for line in download("class-answers.jsonl")] == [21, None, 49] * 40
 
     assert page.evaluate("window.ran") is None
     assert blocked == []

@@ -94,8 +94,8 @@ def _file_tab(solver: Solver) -> None:
             form = gr.Radio([("CSV", "csv"), ("JSON Lines", "jsonl")], value="csv", label="Answers as")
             button = gr.Button("Solve the file", variant="primary")
         with gr.Column(scale=2, min_width=300):
-            result = _html(render_hint(NO_FILE), "answers")
             download = gr.DownloadButton(visible=False, variant="primary")
+            result = _html(render_hint(NO_FILE), "answers")
 
     inputs, outputs = [upload, column, form], [result, download]
     button.click(solve_file, inputs, outputs, show_progress_on=result, api_visibility="private")

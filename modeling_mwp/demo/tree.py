@@ -1,11 +1,12 @@
 """The steps as a tree, with the operands on top and the answer at the foot. style.css draws the lines."""
 
-from ..expression import Source, format_number
+from ..expression import OPERATORS, Source, format_number
 from ..solution import SIGNS, Solution, read_value
 from .highlighting import hue
 from .markup import Html, tag
 
 OPERATOR_LABELS = {**SIGNS, "-": "−", "floordiv": "÷, round down", "ceildiv": "÷, round up", "mod": "remainder"}
+ROOMY_STEPS = 3  # a larger tree gets narrower boxes
 
 
 def draw_tree(solution: Solution) -> Html:
@@ -28,12 +29,17 @@ def draw_tree(solution: Solution) -> Html:
         return tag(
             "div.step",
             tag("div.operands", tag("div.branch", left), tag("div.branch", right)),
-            tag("div.operator", OPERATOR_LABELS.get(step.op, step.op)),
+            _operator(step.op),
             _box("result.final" if is_last else "result", step.result, "answer" if is_last else f"step {index + 1}"),
         )
 
     spoken = "; ".join(map(str, solution.steps))
-    return tag("div.tree", subtree(len(solution.steps) - 1), role="img", tabindex="0", **{"aria-label": spoken})
+    selector = "div.tree" if len(solution.steps) <= ROOMY_STEPS else "div.tree.crowded"
+    return tag(selector, subtree(len(solution.steps) - 1), role="img", tabindex="0", **{"aria-label": spoken})
+
+
+def _operator(op: str) -> Html:
+    return tag("div.operator" if OPERATORS[op].precedence else "div.operator.worded", OPERATOR_LABELS.get(op, op))
 
 
 def _box(selector: str, value: str, caption: str) -> Html:
