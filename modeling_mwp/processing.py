@@ -41,7 +41,7 @@ class MwpBatch(BatchFeature):
 
 
 def _adopt(derivation: Derivation) -> Derivation:
-    """As remote code, model and processor can each import a copy of `Source`, and the two copies never compare equal."""
+    """As remote code, model and processor can each import a copy of `Source`, and the two never compare equal."""
     steps = tuple((op, Source(**vars(left)), Source(**vars(right))) for op, left, right in derivation.steps)
     return replace(derivation, steps=steps)
 

@@ -2,7 +2,10 @@
 
 import click
 
+from .demo import demo
 from .evaluate import evaluate
+from .export import export
+from .publish import publish
 from .solve import solve
 
 
@@ -15,5 +18,5 @@ def mwp() -> None:
     """
 
 
-for command in (solve, evaluate):
+for command in (solve, evaluate, export, publish, demo):
     mwp.add_command(command)

@@ -1,11 +1,22 @@
 """The command behind `train/run.py`."""
 
+import os
 from pathlib import Path
 
 import click
 
 from ..errors import MwpError
 from .common import reporting
+
+
+def _push(repo_id: str, folder: Path, private: bool) -> None:
+    from ..hub.publish import publish
+
+    try:
+        click.echo(f"published {publish(repo_id, folder, private=private)}", err=True)
+    except MwpError as error:
+        again = f"mwp publish {repo_id} --model {folder}{'' if private else ' --public'}"
+        raise MwpError(f"{error}\nThe model is safe in {folder}; to try again: {again}") from None
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -38,6 +49,12 @@ def train(
         recipe = load_recipe(name, home / "recipes", [*overrides, *([] if seed is None else [f"seed={seed}"])])
         if data_dir is not None and not data_dir.is_dir():
             raise MwpError(f"the data folder {data_dir} does not exist")
+        if os.environ.get("RANK", "0") != "0":  # only the main process talks to the Hub
+            push_to_hub = None
+        if push_to_hub is not None:
+            from ..hub.publish import check_target
+
+            check_target(push_to_hub, private)  # now, not after hours of training
 
         from ..data.sources import Sources
         from ..training.trainer import Run
@@ -46,3 +63,5 @@ def train(
         folder = output_dir or Path("runs", f"{recipe.name}-seed{recipe.seed}")
         run = Run(recipe, sources, folder, resume, list(trackers))
         run.train()
+        if push_to_hub is not None:
+            _push(push_to_hub, folder, private)

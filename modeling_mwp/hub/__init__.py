@@ -1,0 +1,1 @@
+"""Turning a checkpoint into a Hub repository, and uploading it."""

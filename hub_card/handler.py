@@ -1,0 +1,26 @@
+"""The handler that Hugging Face Inference Endpoints runs. It needs only torch and transformers."""
+
+from typing import Any
+
+from transformers import pipeline
+
+PARAMETERS = ("top_k", "min_confidence", "column")
+
+
+class EndpointHandler:
+    def __init__(self, path: str = "") -> None:
+        task: Any = "math-word-problem"
+        self.pipeline: Any = pipeline(task, model=path or ".", trust_remote_code=True)
+
+    def __call__(self, data: dict[str, Any]) -> list[dict[str, Any]]:
+        """Answers `{"inputs": a problem or a list of them, "parameters": {...}}` with a list of records.
+
+        A bad problem gets a record with an `error`, and the others their answers. A bad request raises `ValueError`.
+        """
+        if not isinstance(data, dict) or "inputs" not in data:
+            raise ValueError('the request needs "inputs": a problem or a list of problems')
+        parameters = {} if data.get("parameters") is None else data["parameters"]
+        if not isinstance(parameters, dict) or not set(parameters) <= set(PARAMETERS):
+            raise ValueError(f'"parameters" must be an object with some of: {", ".join(PARAMETERS)}')
+        inputs = data["inputs"]
+        return self.pipeline(inputs if isinstance(inputs, list) else [inputs], **parameters)

@@ -1,0 +1,58 @@
+"""Writing a complete Hub repository into a folder."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from ..errors import MwpError
+from ..locating import TRAINING_NAME, WEIGHTS_NAME, locate
+from .resources import HUB_CARD, RESULTS
+
+ENDPOINT_FILES = ("handler.py", "requirements.txt")
+
+
+def _check_free(folder: Path) -> None:
+    if folder.is_dir():
+        if held := sorted(path.name for path in folder.iterdir()):
+            names = ", ".join(held[:3]) + ", ..." * (len(held) > 3)
+            raise MwpError(f"{folder} already holds files ({names}); export to a new or empty folder")
+    elif folder.exists() or folder.is_symlink():
+        raise MwpError(f"{folder} is a file; export to a new or empty folder")
+
+
+def export(
+    folder: Path,
+    model: str | Path | None = None,
+    revision: str | None = None,
+    name: str | None = None,
+    results: Path | None = None,
+) -> list[Path]:
+    """Fills a new or empty folder, and returns its files. No file is ever replaced.
+
+    Args:
+        model: A checkpoint folder or a Hub id. By default the bundled model.
+        name: What the card's code samples load. By default the folder's name.
+        results: The folder of result files. By default the project's own.
+    """
+    _check_free(folder)
+    source = locate(model, revision)
+
+    # Only now the slow imports, so that a mistake above is reported at once.
+    from ..checkpoints import load_pretrained, save_pretrained
+    from .card import write_card
+    from .training_data import read_training
+
+    training = read_training(source)
+    loaded, processor = load_pretrained(source)
+    card = write_card(name or folder.resolve().name, loaded, processor, training, results or RESULTS)
+
+    _check_free(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder) as temporary:
+        staging = Path(temporary)
+        save_pretrained(loaded, processor, staging)
+        copied = [source / WEIGHTS_NAME, *(HUB_CARD / file for file in ENDPOINT_FILES)]  # float16 weights stay so
+        for file in [*copied, *([source / TRAINING_NAME] if training else [])]:
+            shutil.copyfile(file, staging / file.name)
+        (staging / "README.md").write_text(card, encoding="utf-8")
+        return [file.rename(folder / file.name) for file in sorted(staging.iterdir())]

@@ -1,0 +1,93 @@
+"""What a checkpoint was trained on, from its training record, as the card lists it."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any
+
+from ..data.registry import BENCHMARKS
+from ..data.sources import HELD_OUT
+from ..errors import MwpError
+from ..locating import TRAINING_NAME, read_json
+
+OWN_LICENCE = "Apache-2.0"
+FIELDS = {
+    **dict.fromkeys(("recipe", "track", "hardware"), str),
+    **dict.fromkeys(("epochs", "train_minutes", "validation_accuracy"), int | float),
+    **dict.fromkeys(("settings", "sources"), dict),
+    "seed": int,
+    "commit": str | None,
+}
+
+Training = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Origin:
+    title: str
+    made_by: str
+    licence: str
+
+
+GENERATED = Origin(
+    "Generated problems", "This project's program, from **model-written** templates and word lists", OWN_LICENCE
+)
+SPOILT = Origin(
+    "Unanswerable variants", "This project's program, by spoiling the problems above", "as the problems above"
+)
+
+
+def read_training(folder: Path) -> Training | None:
+    """The record that training leaves beside the weights. A checkpoint that was saved another way has none."""
+    path = folder / TRAINING_NAME
+    if not path.exists():
+        return None
+    training = read_json(path)
+    for name, kind in FIELDS.items():
+        if name not in training or not isinstance(training[name], kind):  # type: ignore[arg-type]
+            raise MwpError(f"{path} is damaged: its {name!r} is missing or of the wrong type")
+    return training
+
+
+def origin(source: str) -> Origin:
+    """Who made a source that a recipe names, and on what terms. A user's file is named without its folder."""
+    name, _, part = source.removesuffix(HELD_OUT).partition(":")
+    if name in BENCHMARKS:
+        benchmark = BENCHMARKS[name]
+        return Origin(f"{benchmark.title} ({part or 'train'})", benchmark.credit, benchmark.licence)
+    if name == "corpus":
+        title = f"Project corpus ({part.split('/')[0].removesuffix('.jsonl') or 'all'})"
+        return Origin(title, "**Model-written** and model-labelled", OWN_LICENCE)
+    if name == "generated":
+        return GENERATED
+    return Origin(PurePath(source.removesuffix(HELD_OUT)).name, "A file of whoever trained the model", "none stated")
+
+
+def training_sources(training: Training) -> dict[Origin, str]:
+    """Every source, with the number of its problems that were used."""
+    counts: Counter[Origin] = Counter()
+    for name, report in training["sources"].items():
+        counts[origin(name)] += report["problems"]
+    sources = {source: f"{count:,}" for source, count in counts.items()}
+    for source, setting in ((GENERATED, "generated"), (SPOILT, "unanswerable")):
+        if count := training["settings"].get(setting):
+            sources[source] = f"{count:,} an epoch"
+    return sources
+
+
+def titles(names: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys("a held-out part of " * name.endswith(HELD_OUT) + origin(name).title for name in names))
+
+
+def validation_sources(training: Training) -> list[str]:
+    """The data that chose the checkpoint and fitted its confidence."""
+    return titles(training["history"][-1]["by_source"] if training.get("history") else [])
+
+
+def trained_on_test(training: Training, dataset: str) -> bool:
+    """Whether a result on `dataset` includes problems that the model was trained on."""
+    trained = {name.removesuffix(":train") for name in training["sources"]}
+    if "svamp" in trained and dataset in ("mawps", "asdiv-a"):  # SVAMP's training split is made of these two
+        return True
+    return f"{dataset}:test" in trained or (dataset in trained and BENCHMARKS[dataset].cross_validated)
