@@ -34,6 +34,14 @@ def read_number(text: str) -> Fraction | None:
     return (int(whole or 0) + Fraction(top) / divisor) * (-1 if sign == "-" else 1) / (100 if percent else 1)
 
 
+def _close(found: Fraction, expected: Fraction, tolerance: float) -> bool:
+    """In floating point, so that a difference of exactly `tolerance` falls on the same side as in `mwp evaluate`."""
+    try:
+        return abs(float(found) - float(expected)) <= tolerance * max(1.0, abs(float(expected)))
+    except OverflowError:
+        return abs(found - expected) <= Fraction(tolerance) * max(1, abs(expected))
+
+
 def _spell(value: Any) -> str:
     return str(value.item() if hasattr(value, "item") else value)  # NumPy and torch scalars have `item`
 
@@ -46,7 +54,12 @@ class ValueAccuracy(evaluate.Metric):
     # `evaluate` stores inputs in typed columns, so numbers, strings and None are all kept as text.
     def add_batch(self, *, predictions: Iterable[Any], references: Iterable[Any]) -> None:
         """Adds predictions and their references."""
-        super().add_batch(predictions=list(map(_spell, predictions)), references=list(map(_spell, references)))
+        if isinstance(predictions, str) or isinstance(references, str):
+            raise ValueError("predictions and references must each be a list, not one string")
+        found, expected = list(map(_spell, predictions)), list(map(_spell, references))
+        if len(found) != len(expected):
+            raise ValueError(f"there are {len(found)} predictions but {len(expected)} references")
+        super().add_batch(predictions=found, references=expected)
 
     def add(self, *, prediction: Any = None, reference: Any = None, **plural: Any) -> None:
         """Adds one prediction and its reference."""
@@ -56,10 +69,12 @@ class ValueAccuracy(evaluate.Metric):
     def _compute(self, predictions: list[str], references: list[str], tolerance: float = 1e-4) -> dict[str, float]:
         if not references:
             raise ValueError("there are no predictions to score")
+        if not tolerance >= 0:
+            raise ValueError(f"tolerance is {tolerance!r}; expected 0 or more")
         right = 0
         for index, (prediction, reference) in enumerate(zip(predictions, references, strict=True)):
             if (expected := read_number(reference)) is None:
                 raise ValueError(f"reference {index} is {reference!r}, which is not a number")
             found = read_number(prediction)
-            right += found is not None and abs(found - expected) <= Fraction(tolerance) * max(1, abs(expected))
+            right += found is not None and _close(found, expected, tolerance)
         return {"value_accuracy": right / len(references)}
