@@ -1,0 +1,135 @@
+"""As much of the Hub's HTTP interface as uploading and downloading a model needs, on the loopback address."""
+
+import base64
+import hashlib
+import json
+import re
+import threading
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+TOKEN, READ_TOKEN = "stand-in-write", "stand-in-read"
+ROLES = {f"Bearer {TOKEN}": "write", f"Bearer {READ_TOKEN}": "read"}
+API = re.compile(r"/api/models/([^/]+/[^/]+)(?:/(revision|tree|preupload|commit)/([^/]+)(?:/(.+))?)?")
+FILE = re.compile(r"/([^/]+/[^/]+)/(resolve)/([^/]+)/(.+)")
+
+
+def digest(content):
+    return hashlib.sha1(content).hexdigest()
+
+
+@dataclass
+class Repo:
+    private: bool = False
+    commits: dict = field(default_factory=lambda: {"0" * 40: {".gitattributes": b"\n"}})  # the files at each, in order
+
+    @property
+    def head(self):
+        return next(reversed(self.commits))
+
+    @property
+    def files(self):
+        return self.commits[self.head]
+
+    def commit(self, files):
+        self.commits[digest(f"{id(self)} {len(self.commits)}".encode())] = files
+        return self.head
+
+
+def refusal(status, message, code=None, **headers):
+    return (
+        status,
+        {"error": message},
+        {"X-Error-Message": message, **({"X-Error-Code": code} if code else {}), **headers},
+    )
+
+
+class StandInHub:
+    def __init__(self):
+        self.repos, self.requests, self.port = {}, [], 0
+        self.refuse_commits = False
+        self.start()
+        self.endpoint = f"http://127.0.0.1:{self.port}"
+
+    def start(self):
+        hub = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_GET(self):
+                body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                path, role = unquote(urlsplit(self.path).path), ROLES.get(self.headers.get("Authorization"))
+                hub.requests.append((self.command, path))
+                status, content, headers = hub.answer(path, role, body)
+                content = content if isinstance(content, bytes) else json.dumps(content).encode()
+                self.send_response(status)
+                for name, value in {"Content-Length": len(content), **headers}.items():
+                    self.send_header(name, str(value))
+                self.end_headers()
+                if self.command != "HEAD":
+                    self.wfile.write(content)
+
+            do_HEAD = do_POST = do_GET
+
+            def log_message(self, *_):
+                pass
+
+        self.server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        self.port = self.server.server_port
+        threading.Thread(target=self.server.serve_forever, args=[0.05], daemon=True).start()
+
+    def stop(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+    def answer(self, path, role, body):
+        if path == "/api/validate-yaml":
+            return 200, {"errors": [], "warnings": []}, {}
+        if path == "/api/whoami-v2" and role:
+            return 200, {"name": "user", "orgs": [{"name": "org"}], "auth": {"accessToken": {"role": role}}}, {}
+        if path == "/api/repos/create" and role == "write":
+            request = json.loads(body)
+            name = f"{request['organization']}/{request['name']}"
+            status = 409 if name in self.repos else 200
+            self.repos.setdefault(name, Repo(private=request.get("visibility") == "private"))
+            return status, {"url": f"{self.endpoint}/{name}"}, {}
+        if not (match := API.fullmatch(path) or FILE.fullmatch(path)):
+            return refusal(401, "Invalid credentials in Authorization header")
+        name, action, revision, file = match.groups()
+        if (repo := self.repos.get(name)) is None or (repo.private and not role):
+            return refusal(404 if role else 401, "Repository not found", "RepoNotFound")
+        if action in ("preupload", "commit"):
+            return self.upload(name, action, role, body)
+        if (sha := repo.head if revision in (None, "main") else revision) not in repo.commits:
+            return refusal(404, "Invalid rev id", "RevisionNotFound")
+        return self.download(name, action, sha, file)
+
+    def upload(self, name, action, role, body):
+        if role != "write" or (action == "commit" and self.refuse_commits):
+            return refusal(403, "Storage limit reached" if role == "write" else "You may not write here")
+        if action == "preupload":
+            modes = {"uploadMode": "regular", "shouldIgnore": False}
+            return 200, {"files": [{"path": file["path"], **modes} for file in json.loads(body)["files"]]}, {}
+        files = dict(self.repos[name].files)
+        for line in map(json.loads, body.splitlines()):
+            if line["key"] == "file":
+                files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+            elif line["key"] == "deletedFile":
+                del files[line["value"]["path"]]
+        sha = self.repos[name].commit(files)
+        return 200, {"commitOid": sha, "commitUrl": f"{self.endpoint}/{name}/commit/{sha}"}, {}
+
+    def download(self, name, action, sha, file):
+        repo = self.repos[name]
+        files = repo.commits[sha]
+        if file is not None and file not in files:
+            return refusal(404, "Entry not found", "EntryNotFound", **{"X-Repo-Commit": sha})
+        if action == "resolve":
+            return 200, files[file], {"ETag": f'"{digest(files[file])}"', "X-Repo-Commit": sha}
+        if action == "tree":
+            tree = [
+                {"type": "file", "path": path, "size": len(data), "oid": digest(data)} for path, data in files.items()
+            ]
+            return 200, tree, {}
+        siblings = [{"rfilename": path} for path in files]
+        return 200, {"id": name, "sha": sha, "private": repo.private, "siblings": siblings}, {}
