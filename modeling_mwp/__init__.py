@@ -28,3 +28,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f".{_MODULES[name]}", __name__), name)
+
+
+if "mwp_command" not in sys.modules:  # the command imports transformers only when it needs it
+    import_module(".registration", __name__).register()

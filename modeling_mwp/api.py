@@ -33,6 +33,8 @@ def solve(  # type: ignore[misc]
     """
     if isinstance(problems, bytes | Mapping) or not isinstance(problems, Iterable):
         raise MwpError(f"problems is of type {type(problems).__name__}; expected a string or a list of strings")
+    if not isinstance(model, str | Path | None):
+        raise MwpError(f"model is of type {type(model).__name__}; expected a checkpoint folder or a Hub id")
     solver = load_solver(model, revision, reference)
     if isinstance(problems, str):
         return solver.solve([problems], top_k, min_confidence)[0]

@@ -13,7 +13,7 @@ from torch import Tensor
 from .expression import OPERATORS
 from .limits import MAX_EXPONENT, MAX_MAGNITUDE
 
-NOISE = 1e-11  # the relative rounding error below which a value counts as zero or whole
+NOISE = 1e-14  # the relative rounding error below which a value counts as zero or whole
 VALUE_CLASSES = 8
 
 

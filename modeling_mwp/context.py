@@ -11,7 +11,7 @@ from .settings import Settings
 class Relevance(nn.Module):
     """How strongly the text calls for each constant, as "minutes" does for 60.
 
-    Without it a constant's `var` at the first step is the same in every problem, and pruning always keeps the same ones.
+    Without it a constant's first `var` is the same in every problem, and pruning always keeps the same ones.
     """
 
     def __init__(self, settings: Settings, encoder_size: int) -> None:

@@ -135,18 +135,19 @@ def _first_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: in
 
 
 def _best_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
-    """The paper's rule: take the best step `max_steps` times, and end at the one with the best stop score."""
-    best: dict[int, tuple[float, Path]] = {}
+    """The paper's rule: take the best step `max_steps` times, and rank the results by their stop scores."""
+    taken: list[tuple[float, Path]] = []
     for step in range(decoder.settings.max_steps):
         if step:
             state = _advance(decoder, state, paths)
         proposals = list(_proposals(decoder.score(state), paths, 1))
-        for path, _, stop_score in proposals:
-            if path.problem not in best or stop_score > best[path.problem][0]:
-                best[path.problem] = stop_score, path
+        taken += [(stop_score, path) for path, _, stop_score in proposals]
         if not (paths := [path for path, _, _ in proposals]):
             break
-    return {problem: [path] for problem, (_, path) in best.items()}
+    ranked: dict[int, dict[float, Path]] = defaultdict(dict)
+    for _, path in sorted(taken, key=lambda item: -item[0]):
+        ranked[path.problem].setdefault(path.value, path)
+    return {problem: list(answers.values()) for problem, answers in ranked.items()}
 
 
 @torch.inference_mode()

@@ -113,7 +113,10 @@ class Featurizer:
                     paths.append(gold_path(expression, True, settings.constant_pairs, rng))
                 except ProblemError:  # this order ran into two constants or a zero divisor
                     continue
-        return [self._number(path, problem) for path in paths if len(path) <= len(paths[0])]
+        known = [path for path in paths if all(choices[0].op in settings.operators for choices in path)]
+        if not known:
+            raise ProblemError("the equation needs a step on two constants, which this model rules out")
+        return [self._number(path, problem) for path in known if len(path) <= len(known[0])]
 
     def _number(self, path: Path, problem: Problem) -> Labels:
         first = {"constant": 0, "quantity": len(self.constants), "step": len(self.constants) + len(problem.quantities)}

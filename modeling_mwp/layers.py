@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-
 from .settings import Settings
 
 

@@ -1,7 +1,7 @@
 """Teacher forcing and the losses (section 4.3).
 
-`labels` is [B, T, A, 3]: for each step, the candidates that count as correct (operator, left, right), of which the first
-is the one taken. Padding is negative, and a problem with no steps is one that cannot be answered.
+`labels` is [B, T, A, 3]: for each step, the correct candidates (operator, left, right), of which the first is the
+one taken. Padding is negative, and a problem with no steps is one that cannot be answered.
 """
 
 import torch
@@ -11,6 +11,8 @@ from torch.nn import functional
 from .decoder import Decoder, Scores, State
 
 NEVER = -1e30  # in place of minus infinity, whose gradients are NaN
+# The followed step's own share of the loss. Without it the model can settle on a step whose sequel it never sees.
+FOLLOWED_SHARE = 0.1
 
 
 def _stack(states: list[State]) -> State:
@@ -70,9 +72,10 @@ def training_loss(decoder: Decoder, state: State, labels: Tensor) -> Tensor:
         scores, gold, last = teacher_force(decoder, state, labels)
         logits, correct = scores.logits.flatten(1), gold_logits(scores, gold, last)
         if decoder.settings.loss == "margin":  # equation 8
-            total = (logits.amax(1) - correct.amax(1)).sum()
+            steps = logits.amax(1) - correct.amax(1)
         else:
-            total = (logits.logsumexp(1) - correct.logsumexp(1)).sum()
+            steps = logits.logsumexp(1) - torch.lerp(correct.logsumexp(1), correct[:, 0], FOLLOWED_SHARE)
+        total = (steps * (correct[:, 0] > NEVER)).sum()  # past 14 digits, float64 can rule a gold step out
         if decoder.settings.kept_operands is not None:
             total = total + 0.3 * _pruning_loss(scores.var, gold).sum()
     if decoder.answerable is not None:

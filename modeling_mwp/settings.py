@@ -77,6 +77,10 @@ class Settings:
                 raise MwpError(f"{name} is {getattr(self, name)!r}; expected a whole number, {least} or more")
         if self.kept_operands is not None and (not isinstance(self.kept_operands, int) or self.kept_operands < 2):
             raise MwpError(f"kept_operands is {self.kept_operands!r}; expected 2 or more, or none to keep all")
+        if not 0 <= self.decoder_dropout < 1:
+            raise MwpError(f"decoder_dropout is {self.decoder_dropout!r}; expected a share from 0 to under 1")
+        if len(self.calibration) != 2:
+            raise MwpError(f"calibration is {self.calibration!r}; expected a slope and a shift")
         if not self.operators or not set(self.operators) <= set(OPERATORS):
             raise MwpError(f"operators is {self.operators!r}; expected some of {' '.join(OPERATORS)}")
         self.operators = [symbol for symbol in OPERATORS if symbol in self.operators]

@@ -77,7 +77,7 @@ def _possible(step: Operation, constant_pairs: bool) -> bool:
 
 
 def gold_path(expression: Expression, order_free: bool, constant_pairs: bool, rng: random.Random | None = None) -> Path:
-    """The steps in their written order as far as the model can take them so, or with `rng` in a random correct order."""
+    """The steps in their written order as far as the model allows, or with `rng` in a random correct order."""
     path: Path = []
     while isinstance(expression, Operation):
         step = next((step for step in operations(expression) if _possible(step, constant_pairs)), None)

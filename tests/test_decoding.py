@@ -156,6 +156,13 @@ def test_a_bad_text_fails_alone_with_its_cause():
     assert solved.error is None
 
 
+def test_no_order_of_working_uses_an_operator_that_the_model_lacks():
+    featurizer = tiny(operators=["+", "/"], order_free=True, constants=[])[1].featurizer
+    problem = featurizer.read("Share 90 jars among 3 rows of 5 cats. How many each?")
+    for (first, *_), last in featurizer.labels(problem, "90/3/5"):
+        assert (first, last) in [((1, 0, 1), [(1, 3, 2)]), ((1, 0, 2), [(1, 3, 1)])]
+
+
 def test_special_tokens_in_a_problem_are_only_text():
     _, processor = tiny()
     ids = processor("A <quant> sign, [SEP] [CLS] \ufffc and 5 jars. How many?")["input_ids"][0].tolist()

@@ -157,7 +157,7 @@ def test_order_free_loss_does_not_punish_another_order():
     first = model.decoder.score(state).logits.flatten().softmax(0).view(4, 6, 6, 2)
     any_first_step = first[0, 3, 4, 0] + first[1, 3, 5, 0] + first[1, 4, 5, 0] + first[1, 5, 3, 0] + first[1, 5, 4, 0]
     saved = model(**processor(TEXTS[0], "18 + 7 - 4")).loss - model(**batch, labels=labels).loss
-    assert torch.allclose(saved, (any_first_step / first[0, 3, 4, 0]).log(), atol=1e-4)
+    assert torch.allclose(saved, 0.9 * (any_first_step / first[0, 3, 4, 0]).log(), atol=1e-4)
 
 
 def test_pruning_keeps_the_gold_operands_and_no_pair_of_constants():

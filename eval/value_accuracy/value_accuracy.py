@@ -24,6 +24,8 @@ NUMBER = re.compile(rf"([+-]?)\$?(?:(\d+) +(?=\d+ */))?({DECIMAL})(?: */ *({DECI
 
 
 def read_number(text: str) -> Fraction | None:
+    if any(unicodedata.category(character) == "No" for character in text):  # folding would read 10² as 102
+        return None
     text = unicodedata.normalize("NFKC", text).strip().lower().replace("−", "-")
     text = text[1:-1].strip() if text.startswith("(") and text.endswith(")") else text
     if len(text) > 1000 or not (match := NUMBER.fullmatch(text)):

@@ -12,12 +12,20 @@ from ..errors import MwpError
 from .common import model_options, reference_option, reporting
 
 
-def _load(dataset: str | None, split: str, fold: int | None, data_dir: Path | None) -> list[dict[str, Any]]:
+def _load(dataset: str, split: str, fold: int | None, data_dir: Path | None) -> list[dict[str, Any]]:
     from ..data.benchmarks import BENCHMARKS, load_benchmark
 
     every_fold = dataset in BENCHMARKS and BENCHMARKS[dataset].cross_validated and fold is None and split == "test"
-    folds = range(len(BENCHMARKS[str(dataset)].splits["train"])) if every_fold else [fold]
-    return [row for one in folds for row in load_benchmark(str(dataset), data_dir, one, [split])[split].to_list()]
+    folds = range(len(BENCHMARKS[dataset].splits["train"])) if every_fold else [fold]
+    return [row for one in folds for row in load_benchmark(dataset, data_dir, one, [split])[split].to_list()]
+
+
+def _trained_on(settings: dict[str, Any], dataset: str, split: str, fold: int | None) -> bool:
+    trained = {name.partition(":")[0] for name in settings.get("train", ())}
+    if "svamp" in trained and (dataset in ("mawps", "asdiv-a")):  # SVAMP's training split is made of those two
+        return True
+    other_folds = dataset == "mawps" and (fold is None or fold != settings.get("fold"))
+    return dataset in trained and (split == "train" or other_folds)
 
 
 def _report(summary: dict[str, Any]) -> Iterator[str]:
@@ -74,10 +82,15 @@ def evaluate(
         from ..solver import load_solver
 
         folder = locate(model, revision)
-        training = read_json(folder / TRAINING_NAME) if results_dir is not None else {}
+        known = results_dir is not None or (folder / TRAINING_NAME).exists()
+        training = read_json(folder / TRAINING_NAME) if known else {}
         left_out = {}
         if source is None:
-            rows = _load(dataset, split, fold, data_dir)
+            rows = _load(str(dataset), split, fold, data_dir)
+            if _trained_on(training.get("settings", {}), str(dataset), split, fold):
+                if results_dir is not None:
+                    raise MwpError(f"the model was trained on these {dataset} problems, so they give no test result")
+                click.echo(f"Warning: the model was trained on these {dataset} problems.", err=True)
         else:
             problems, report = load_problems(source, column)
             rows, left_out = problems.to_list(), dict(report.splits["all"].dropped)

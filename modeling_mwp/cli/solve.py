@@ -1,5 +1,6 @@
 """`mwp solve`."""
 
+import re
 import signal
 import sys
 from collections.abc import Iterable, Iterator
@@ -24,7 +25,8 @@ def _write_text(solutions: Iterable[Solution], stream: TextIO, from_file: bool) 
         stream.write(printable(str(solution), keep="\n") + "\n")
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+# A problem may start with a minus sign, and must not then be read as short options.
+@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("text", required=False)
 @click.option("--input", "source", metavar="FILE", help="Text, CSV, TSV, JSON Lines or JSON; - for standard input.")
 @click.option("--format", "form", type=click.Choice(["text", "jsonl", "csv"]), help="Default: by --output, else text.")
@@ -47,7 +49,10 @@ def solve(
     reference: bool,
 ) -> None:
     """Solve the problem TEXT, or each problem in a file."""
-    if text is not None and text.startswith("-") and " " not in text:  # with a space it is a problem: "-6 degrees ..."
+    if text == "-h":
+        click.echo(click.get_current_context().get_help())
+        return
+    if text is not None and re.fullmatch(r"--?[A-Za-z][\w-]*(=.*)?", text):
         raise click.NoSuchOption(text)
     if (text is None) == (source is None):
         raise click.UsageError('Give either a problem in quotes, "TEXT", or --input FILE.')

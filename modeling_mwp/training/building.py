@@ -1,5 +1,6 @@
 """The model and processor that a run starts from."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,9 +12,12 @@ from ..checkpoints import load_pretrained
 from ..configuration import MwpConfig
 from ..errors import MwpError
 from ..features import QUANT_TOKEN
+from ..locating import first_line
 from ..modeling import MwpModel
 from ..processing import MwpProcessor
 from .recipe import Recipe
+
+logger = logging.getLogger(__name__)
 
 
 def _load_encoder(recipe: Recipe) -> tuple[Any, Any]:
@@ -23,10 +27,15 @@ def _load_encoder(recipe: Recipe) -> tuple[Any, Any]:
             raise MwpError(f"its config has no {', '.join(unknown)}")
         if config.is_encoder_decoder:
             raise MwpError("it is an encoder-decoder model, and an encoder alone is needed")
-        encoder = AutoModel.from_pretrained(recipe.encoder, dtype=torch.float32, **recipe.encoder_settings)
+        encoder, report = AutoModel.from_pretrained(
+            recipe.encoder, dtype=torch.float32, output_loading_info=True, **recipe.encoder_settings
+        )
+        if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
+            logger.warning("%d of the encoder's weights are not pretrained, such as %s", len(missing), missing[0])
         return encoder, AutoTokenizer.from_pretrained(recipe.encoder)
-    except (OSError, ValueError) as error:
-        raise MwpError(f"cannot load the encoder {recipe.encoder!r}: {str(error).splitlines()[0]}") from None
+    except Exception as error:  # transformers answers a wrong setting or file with many types
+        changed = f" with {recipe.encoder_settings}" if recipe.encoder_settings else ""
+        raise MwpError(f"cannot load the encoder {recipe.encoder!r}{changed}: {first_line(error)}") from None
 
 
 def _add_quantity_token(encoder: Any, tokenizer: Any) -> None:
@@ -42,12 +51,12 @@ def _add_quantity_token(encoder: Any, tokenizer: Any) -> None:
 
 def build(recipe: Recipe, languages: Sequence[str]) -> tuple[MwpModel, MwpProcessor]:
     if recipe.start_from is not None:
-        if recipe.model:
-            raise MwpError("a recipe with start_from keeps that checkpoint's model settings: remove its [model] table")
+        if recipe.model or recipe.encoder_settings:
+            raise MwpError("start_from keeps that checkpoint's settings: remove [model] and encoder_settings")
         model, old = load_pretrained(recipe.start_from)
         model.config.calibration = [1.0, 0.0]
         languages = sorted({*old.languages, *languages})
-        return model, MwpProcessor(old.tokenizer, old.settings, old.max_tokens, languages, old.question)
+        return model, MwpProcessor(old.tokenizer, old.settings, old.max_tokens, languages, recipe.question)
 
     encoder, tokenizer = _load_encoder(recipe)
     _add_quantity_token(encoder, tokenizer)

@@ -27,10 +27,8 @@ def load_sources(recipe: Recipe, sources: Sources) -> tuple[dict[str, Rows], dic
     if not trained:
         raise MwpError("the recipe has nothing to train on: set train or generated")
     validation = {name: sources.load(name) for name in recipe.validation or [trained[0] + HELD_OUT]}
-    train = {}
-    for name in recipe.train:
-        held_out = {row["problem"] for row in validation.get(name + HELD_OUT, [])}
-        train[name] = [row for row in sources.load(name) if row["problem"] not in held_out]
+    held_out = {row["problem"] for rows in validation.values() for row in rows}
+    train = {name: [row for row in sources.load(name) if row["problem"] not in held_out] for name in recipe.train}
     return train, validation
 
 
@@ -53,7 +51,9 @@ class Mixture:
         self.shares = {name: math.ceil(recipe.train[name] * len(found)) for name, found in self.examples.items()}
         self.size = sum(self.shares.values()) + recipe.generated + recipe.unanswerable
         self.batches_per_epoch = math.ceil(self.size / recipe.batch_size)
-        self.digest = digest(repr(self.examples))
+        rng = random.Random(0)  # a sample of what is made afresh each epoch shows whether its makers have changed
+        sample = [augment(row["problem"], rng) for row in generate_problems(50, 1)]
+        self.digest = digest(repr((self.examples, sample if recipe.generated or recipe.augment else None)))
 
     def _share(self, name: str, epoch: int) -> list[Example]:
         """A source's part of an epoch. A share below one goes on, next epoch, where it left off."""

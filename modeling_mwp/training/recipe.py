@@ -71,7 +71,7 @@ def _check_fields(values: Mapping[str, Any], owner: type, prefix: str = "") -> N
         if key not in kinds:
             close = difflib.get_close_matches(key, kinds, n=1)
             raise MwpError(f"unknown recipe setting {prefix}{key}" + (f"; did you mean {close[0]}?" if close else ""))
-        if key != "constants" and not _fits(value, kinds[key]):
+        if not _fits(value, list[str | float] if key == "constants" else kinds[key]):
             expected = kinds[key].__name__ if type(kinds[key]) is type else kinds[key]
             raise MwpError(f"recipe setting {prefix}{key} is {value!r}; expected {expected}")
 
@@ -80,7 +80,11 @@ def _check(recipe: Recipe) -> None:
     if recipe.format_version > RECIPE_FORMAT:
         raise MwpError(f"the recipe has format {recipe.format_version}; this release reads up to {RECIPE_FORMAT}")
     _check_fields(recipe.model, Settings, "model.")
-    Settings.from_values(recipe.model)
+    settings = Settings.from_values(recipe.model)
+    if tests := [name for name in (*recipe.train, *recipe.validation) if name.endswith((":test", ":test:held-out"))]:
+        raise MwpError(f"{tests[0]} is a test split: a recipe may only name it under exclude")
+    if recipe.start_from is None and recipe.unanswerable and not settings.answerability:
+        raise MwpError("unanswerable problems teach nothing without model.answerability")
     for name, choices in (("track", ("paper", "released")), ("precision", ("auto", "float32", "bf16"))):
         if getattr(recipe, name) not in choices:
             raise MwpError(f"recipe setting {name} is {getattr(recipe, name)!r}; expected {' or '.join(choices)}")

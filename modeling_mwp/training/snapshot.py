@@ -28,11 +28,8 @@ class Progress:
 Weights = dict[str, torch.Tensor]
 
 
-def save_snapshot(
-    folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, best: Weights, progress: Progress
-) -> None:
+def save_snapshot(folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
     tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
-    tensors |= {f"best/{name}": tensor for name, tensor in best.items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
     partial = folder / f"{SNAPSHOT_NAME}.partial"
@@ -44,8 +41,8 @@ def save_snapshot(
 
 def load_snapshot(
     folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, identity: dict[str, Any]
-) -> tuple[Weights, Progress]:
-    """Restores `model` and `optimizer`; returns the best weights so far and the progress."""
+) -> Progress:
+    """Restores `model` and `optimizer`."""
     path = folder / SNAPSHOT_NAME
     try:
         with safe_open(path, "pt") as file:
@@ -67,4 +64,4 @@ def load_snapshot(
         index, name = key.split("/")
         state.setdefault(int(index), {})[name] = tensor
     optimizer.load_state_dict({"state": state, "param_groups": optimizer.state_dict()["param_groups"]})
-    return group("best/"), progress
+    return progress

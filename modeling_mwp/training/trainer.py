@@ -11,6 +11,7 @@ from statistics import fmean
 
 import torch
 from accelerate import Accelerator
+from accelerate.tracking import get_available_trackers
 from accelerate.utils import DistributedDataParallelKwargs, gather_object
 from tqdm import tqdm
 
@@ -26,10 +27,10 @@ from ..solver import Solver
 from .building import build
 from .calibration import fit_calibration
 from .cpu import tune_for_training
-from .examples import Example
+from .examples import Example, digest
 from .mixture import Mixture, load_sources
 from .recipe import Recipe
-from .snapshot import SNAPSHOT_NAME, Progress, Weights, load_snapshot, save_snapshot
+from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot
 
 LOG_EVERY = 20
 
@@ -67,17 +68,21 @@ def _languages(recipe: Recipe, train: dict[str, Rows]) -> list[str]:
 
 
 class Run:
-    """One training run. Its folder ends up holding the best checkpoint by validation accuracy, calibrated."""
+    """One training run. Its folder holds the best checkpoint so far by validation accuracy, calibrated."""
 
     def __init__(self, recipe: Recipe, sources: Sources, folder: Path, resume: bool, trackers: list[str]) -> None:
         if folder.exists() and not folder.is_dir():
             raise MwpError(f"the output folder {folder} is a file")
         if not resume and any((folder / name).exists() for name in (SNAPSHOT_NAME, "config.json")):
             raise MwpError(f"{folder} already holds a run or a model: add --resume, or choose another --output-dir")
+        installed = [str(tracker) for tracker in get_available_trackers()]
+        if missing := [name for name in trackers if name not in installed]:  # accelerate would skip them silently
+            raise MwpError(f"the tracker {missing[0]!r} is not installed; installed: {', '.join(installed) or 'none'}")
         self.recipe, self.folder = recipe, folder
         tune_for_training()
         bf16 = recipe.precision == "bf16" or (recipe.precision == "auto" and has_bf16())
         self.accelerator = accelerator = Accelerator(
+            cpu=torch.backends.mps.is_available(),  # Apple GPUs have no float64
             mixed_precision="bf16" if bf16 else "no",
             log_with=list(trackers) or None,
             project_dir=folder / "logs",
@@ -95,12 +100,13 @@ class Run:
         self.total = min(recipe.epochs * self.mixture.batches_per_epoch, recipe.max_updates or 2**62)
         self.optimizer = make_optimizer(self.model.to(accelerator.device), recipe)
 
-        identity = json.loads(json.dumps({**asdict(recipe), "data": self.mixture.digest}))
+        identity = json.loads(
+            json.dumps({**asdict(recipe), "data": digest(repr((self.mixture.digest, self.validation)))})
+        )
         del identity["checkpoint_minutes"]
-        self.best: Weights = {}
         self.progress = Progress(identity)
         if resume and (folder / SNAPSHOT_NAME).exists():
-            self.best, self.progress = load_snapshot(folder, self.model, self.optimizer, identity)
+            self.progress = load_snapshot(folder, self.model, self.optimizer, identity)
             logger.info("resuming after update %d of %d", self.progress.update, self.total)
         elif (folder / "config.json").exists():
             raise MwpError(f"{folder} holds a model but no {SNAPSHOT_NAME} to resume from")
@@ -152,16 +158,16 @@ class Run:
         if all(entry["accuracy"] >= earlier["accuracy"] for earlier in self.progress.history):
             answered = [(p, right) for found in outcomes.values() for p, right in found if p is not None]
             entry["calibration"] = fit_calibration([p for p, _ in answered], [right for _, right in answered])
-            self.best = {name: tensor.detach().cpu().clone() for name, tensor in self.model.state_dict().items()}
+            if self.accelerator.is_main_process:
+                self.model.config.calibration = entry["calibration"]
+                save_pretrained(self.model, self.processor, self.folder)
+                self.model.config.calibration = [1.0, 0.0]
         self.progress.history.append(entry)
         self.accelerator.log({f"validation/{name}": value for name, value in accuracies.items()}, self.progress.update)
         logger.info("update %d: %s", entry["update"], ", ".join(f"{k} {v:.1%}" for k, v in accuracies.items()))
 
-    def _finish(self) -> None:
+    def _write_record(self) -> None:
         chosen = [entry for entry in self.progress.history if "calibration" in entry][-1]
-        self.model.load_state_dict(self.best)
-        self.model.config.calibration = chosen["calibration"]
-        save_pretrained(self.model, self.processor, self.folder)
         record = {
             "recipe": self.recipe.name,
             "track": self.recipe.track,
@@ -169,25 +175,21 @@ class Run:
             **self.origin,
             "settings": asdict(self.recipe),
             "parameters": self.model.num_parameters(),
-            "epochs": self.total / self.mixture.batches_per_epoch,
+            "epochs": self.progress.update / self.mixture.batches_per_epoch,
             "train_minutes": round(self.progress.seconds / 60, 1),
             "validation_accuracy": chosen["accuracy"],
             "sources": self.mixture.report,
             "history": self.progress.history,
         }
         write_json(self.folder / TRAINING_NAME, record)
-        logger.info(
-            "saved the model of update %d, validation accuracy %.1f%%, in %s",
-            chosen["update"],
-            100 * chosen["accuracy"],
-            self.folder,
-        )
 
     def train(self) -> None:
         progress, main = self.progress, self.accelerator.is_main_process
         started = time.monotonic() - progress.seconds
         saved_at = progress.seconds
-        losses = []
+        epoch, losses = self.mixture.batches_per_epoch, []
+        if main and not progress.update:  # so that the folder can be resumed from the moment it holds anything
+            save_snapshot(self.folder, self.model, self.optimizer, progress)
         self.model.train()
         with tqdm(total=self.total, initial=progress.update, disable=not main, unit="update", mininterval=1) as bar:
             for batch in self._batches():
@@ -201,12 +203,14 @@ class Run:
                         raise MwpError(f"the loss is not finite at update {progress.update}: lower the learning rates")
                     bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
                     self.accelerator.log({"train/loss": loss.item()}, progress.update)
-                if last or progress.update % (self.recipe.validate_every * self.mixture.batches_per_epoch) == 0:
+                validating = last or progress.update % (self.recipe.validate_every * epoch) == 0
+                if validating:
                     self._validate()
                 progress.seconds = time.monotonic() - started
+                if main and validating:
+                    self._write_record()
                 if main and (last or progress.seconds - saved_at >= 60 * self.recipe.checkpoint_minutes):
-                    save_snapshot(self.folder, self.model, self.optimizer, self.best, progress)
+                    save_snapshot(self.folder, self.model, self.optimizer, progress)
                     saved_at = progress.seconds
-        if main:
-            self._finish()
+        logger.info("the best model is in %s", self.folder)
         self.accelerator.end_training()

@@ -77,7 +77,7 @@ def _decoders(paper: Settings) -> Iterator[tuple[str, Decoder, bool]]:
 def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], paper: Settings) -> dict[str, Any]:
     """A roberta-base-sized encoder in default float32, alone and under each decoder.
 
-    A decoder that ends at the first stop takes the gold number of `steps`. The others take all, on a tenth of the texts.
+    A decoder that ends at the first stop takes the gold `steps`. The others take all, on a tenth of the texts.
     """
     encoder = RobertaModel(RobertaConfig(max_position_embeddings=514), add_pooling_layer=False).eval()
     features = [featurizer.features(featurizer.read(text)) for text in texts]
