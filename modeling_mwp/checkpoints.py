@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 from transformers.utils import logging
@@ -40,7 +41,7 @@ def load_pretrained(name: str | Path | None = None, revision: str | None = None)
     read_json(folder / "tokenizer.json")
     try:
         with quiet():
-            model, report = MwpModel.from_pretrained(
+            loaded: Any = MwpModel.from_pretrained(
                 folder, dtype=torch.float32, output_loading_info=True, ignore_mismatched_sizes=True
             )
             processor = MwpProcessor.from_pretrained(folder, trust_remote_code=False)
@@ -48,6 +49,7 @@ def load_pretrained(name: str | Path | None = None, revision: str | None = None)
         raise
     except Exception as error:  # transformers and tokenizers answer a damaged file with any type, even `Exception`
         raise MwpError(f"the checkpoint in {folder} cannot be loaded: {first_line(error)}") from error
+    model, report = loaded
     if wrong := [*report["missing_keys"], *report["unexpected_keys"], *report["mismatched_keys"]]:
         raise MwpError(f"{folder / WEIGHTS_NAME} is damaged or does not fit its config, starting at {wrong[0]}")
     if not all(weight.isfinite().all() for weight in model.parameters()):

@@ -37,8 +37,11 @@ def _given(**parameters: Any) -> dict[str, Any]:
 class MwpPipeline(Pipeline):
     """Problems in, records out. The three stages each work on a whole batch, which the processor pads."""
 
-    _load_processor = True
-    _load_tokenizer = _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    _load_processor: Any = True
+    _load_tokenizer: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
 
     model: Any
     processor: Any

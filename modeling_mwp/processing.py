@@ -57,7 +57,7 @@ class MwpProcessor(ProcessorMixin):
         question: "asking" finds the sentence that asks; "last" takes the last one, as the paper does.
     """
 
-    _auto_class = "AutoProcessor"
+    _auto_class: Any = "AutoProcessor"
 
     def __init__(
         self,

@@ -41,7 +41,7 @@ def _close(found: Fraction, expected: Fraction, tolerance: float) -> bool:
     try:
         return abs(float(found) - float(expected)) <= tolerance * max(1.0, abs(float(expected)))
     except OverflowError:
-        return abs(found - expected) <= Fraction(tolerance) * max(1, abs(expected))
+        return abs(found - expected) <= Fraction(tolerance) * max(Fraction(1), abs(expected))
 
 
 def _spell(value: Any) -> str:
