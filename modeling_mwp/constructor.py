@@ -29,7 +29,8 @@ class Constructor(nn.Module):
         self.networks = [row.family or "other" for row in rows]
         self.inverse = nn.ModuleDict({family: mlp(settings) for family in FAMILIES})
         self.phi = nn.ModuleDict({family: mlp(settings) for family in FAMILIES})
-        self.sides = mlp(settings, outputs=2 * len(others) * settings.decoder_size) if others else None
+        self.side_count = 2 * len(others)
+        self.sides = mlp(settings, outputs=self.side_count * settings.decoder_size) if others else None
         rho = {name: mlp(settings) for name in [*FAMILIES, *(["other"] if others else [])]}
         # The first layer of rho is linear, so it can act on each operand before the sum instead of on each pair after.
         self.rho_first = nn.ModuleDict({name: network[0] for name, network in rho.items()})
@@ -47,8 +48,8 @@ class Constructor(nn.Module):
             for family in FAMILIES
         }
         if self.sides is not None:
-            mapped["other"] = self.sides(vectors).unflatten(-1, (-1, vectors.shape[-1]))
-        return torch.cat([nn.functional.linear(part, self.rho_first[name].weight) for name, part in mapped.items()], -2)
+            mapped["other"] = torch.stack(self.sides(vectors).chunk(self.side_count, -1), -2)
+        return torch.cat([part @ self.rho_first[name].get_parameter("weight").T for name, part in mapped.items()], -2)
 
     def forward(self, parts: Tensor, candidates: Candidates) -> Tensor:
         """[B, K, P, D] to [M, D]."""
@@ -63,8 +64,12 @@ class Constructor(nn.Module):
 
         by_network = groupby(zip(self.networks, candidates.counts, strict=True), key=lambda item: item[0])
         sizes = {name: sum(count for _, count in items) for name, items in by_network}
-        chunks = zip(sizes, sums.split(list(sizes.values())), strict=True)
-        return self.norm(torch.cat([self.rho_rest[name](chunk + self.rho_first[name].bias) for name, chunk in chunks]))
+        return self.rho(*sums.split(list(sizes.values())))
+
+    def rho(self, *sums: Tensor) -> Tensor:
+        """What is left of rho after its first layer's weights, on the summed parts of each network's candidates."""
+        chunks = zip(dict.fromkeys(self.networks), sums, strict=True)
+        return self.norm(torch.cat([self.rho_rest[name](x + self.rho_first[name].bias) for name, x in chunks], 0))
 
 
 class FlattenedConstructor(Constructor):

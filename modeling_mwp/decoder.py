@@ -4,7 +4,7 @@ A row's operands are the constants, then the quantities (padded to the batch's m
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from fractions import Fraction
 
 import torch
@@ -30,8 +30,10 @@ class State:
     parts: Tensor | None  # [B, N, P, D], kept only by the flattened constructor
 
     def map(self, function: Callable[[Tensor], Tensor]) -> "State":
-        tensors = {item.name: getattr(self, item.name) for item in fields(self)}
-        return State(**{name: tensor if tensor is None else function(tensor) for name, tensor in tensors.items()})
+        parts = None if self.parts is None else function(self.parts)
+        return State(
+            function(self.question), function(self.vectors), function(self.values), function(self.present), parts
+        )
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,12 @@ class Scores:
     """Every candidate's score on a grid of operator, left and right operand; minus infinity where there is none."""
 
     logits: Tensor  # [B, O, K, K, S]
-    stop: Tensor  # [B, O, K, K, S], the stop scorer's share of the logits
-    values: Tensor  # [B, O, K, K]
     kept: Tensor  # [B, K], the operand at each place of the grid, ascending
     var: Tensor  # [B, N]
+    candidate: Tensor  # [B, O, K, K], each cell's place in the lists below
+    vectors: Tensor  # [M, D], from the constructor
+    values: Tensor  # [M]
+    stop: Tensor  # [M, S], the stop scorer's share of the logits
 
 
 class Decoder(nn.Module):
@@ -50,6 +54,8 @@ class Decoder(nn.Module):
         super().__init__()
         size = settings.decoder_size
         self.settings = settings
+        # For the fast path: skip a pair whose `var` is this far below that of the best two different operands.
+        self.pair_margin: float | None = None
         self.constant_values = [float(Fraction(constant)) for constant in settings.constants]
         self.constants = nn.Embedding(len(settings.constants), size)
         self.relevance = Relevance(settings, encoder_size) if settings.mark_constants else None
@@ -124,31 +130,41 @@ class Decoder(nn.Module):
         if not self.settings.constant_pairs:
             variable = kept >= len(self.constant_values)
             pairs &= variable[:, :, None] | variable[:, None]
+        pair_var = kept_var[:, :, None] + kept_var[:, None]
+        if self.pair_margin is not None:
+            best = pair_var.where(pairs.triu(1), -torch.inf).amax((1, 2), True)
+            pairs &= pair_var >= best - self.pair_margin
         results = work_out(self.settings.operators, values[:, :, None], values[:, None])
-        candidates = Candidates.where(allowed_steps(self.settings.operators, results, pairs))
-        row, op, left, right = cells = candidates.row, candidates.op, candidates.left, candidates.right
+        allowed = allowed_steps(self.settings.operators, results, pairs)
+        candidates = Candidates.where(allowed)
+        row, _, left, right = cells = candidates.row, candidates.op, candidates.left, candidates.right
 
-        expressions = self.constructor(self._parts(state, kept), candidates)
-        expressions = self._with_value(expressions, results[op, row, left, right])
+        vectors, results = self.constructor(self._parts(state, kept), candidates), results[allowed]
+        expressions = self._with_value(vectors, results)
         if self.rest is not None:
             expressions = expressions + self.rest(state.vectors, state.present, kept, candidates)
-        total, stop = self.scorer(kept_var[row, left] + kept_var[row, right], expressions, state.question, row)
+        total, stop = self.scorer(pair_var[row, left, right], expressions, state.question, row)
 
-        results = results.transpose(0, 1)
-        empty = total.new_full((*results.shape, total.shape[1]), -torch.inf)
-        return Scores(empty.index_put(cells, total), empty.index_put(cells, stop), results, kept, var)
+        places = (allowed.flatten().cumsum(0) - 1).view_as(allowed).transpose(0, 1)
+        logits = total.new_full((*places.shape, total.shape[1]), -torch.inf).index_put(cells, total)
+        return Scores(logits, kept, var, places, vectors, results, stop)
 
-    def advance(self, state: State, steps: Tensor) -> State:
-        """Takes one step in each row. `steps` [B, 3] holds the operator and the left and right operand."""
+    def construct(self, state: State, steps: Tensor) -> tuple[Tensor, Tensor]:
+        """The vector [B, D] and the value [B] of one step in each row."""
         op, operands = steps[:, 0], steps[:, 1:]
         rows = torch.arange(len(steps), device=steps.device)
         value = work_out(self.settings.operators, *state.values.gather(1, operands).unbind(1))[op, rows]
-
-        pair = self._parts(state, operands.sort().values)
         swapped = (operands[:, 0] > operands[:, 1]).long()
         candidates = Candidates.of_pairs(len(self.settings.operators), swapped, 1 - swapped)
-        expression = self.constructor(pair, candidates)[op * len(steps) + rows]
+        return self.constructor(self._parts(state, operands.sort().values), candidates)[op * len(steps) + rows], value
 
+    def advance(self, state: State, steps: Tensor, result: tuple[Tensor, Tensor] | None = None) -> State:
+        """Takes one step in each row. `steps` [B, 3] holds the operator and the left and right operand.
+
+        `result` is what `construct` gives, for a caller that has it from the scores.
+        """
+        op, operands = steps[:, 0], steps[:, 1:]
+        expression, value = result or self.construct(state, steps)
         parts = state.parts
         if isinstance(self.constructor, FlattenedConstructor) and parts is not None:
             made = self.constructor.result_parts(expression, pick(parts, operands), op)

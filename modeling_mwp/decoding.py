@@ -3,9 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
+from typing import NamedTuple
 
 import torch
 
@@ -15,7 +16,7 @@ from .expression import Source
 from .fingerprint import of_constant, of_quantity, of_step
 from .limits import MAX_TOP_K
 
-PROPOSALS = 24  # candidates read from each row's scores
+PROPOSALS = 16  # candidates read from each row's scores
 WORTH_FOLLOWING = 0.02  # an unfinished path's least probability, as a share of the best path's
 
 Move = tuple[int, int, int]  # operator, left and right operand, as the decoder numbers them
@@ -30,12 +31,12 @@ class Derivation:
     confidence: float  # the probability after calibration
 
 
-@dataclass(frozen=True)
-class Path:
+class Path(NamedTuple):
     problem: int
     moves: tuple[Move, ...]
     probability: float
-    row: int  # of the state that its last move was chosen in
+    row: int = 0  # of the state that its last move was chosen in
+    candidate: int = 0  # its last move's place in that state's scores
     value: float = math.nan
     backward: bool = False  # whether an earlier step's result was negative
     fingerprints: tuple[int, ...] = ()  # of the operands; for unfinished paths only
@@ -66,23 +67,26 @@ def _proposals(scores: Scores, paths: list[Path], count: int) -> Iterator[tuple[
     """Each path with each of its best next steps; whether that step stops; and its stop score."""
     _, operators, kept, _, outputs = scores.logits.shape
     chances, cells = scores.logits.flatten(1).softmax(1).topk(min(count, operators * kept * kept * outputs))
-    values = scores.values.flatten(1).gather(1, cells // outputs)
-    columns = (scores.kept, chances, cells, values, scores.stop.flatten(1).gather(1, cells))
+    places = scores.candidate.flatten(1).gather(1, cells // outputs)
+    if not len(scores.values):
+        return
+    columns = (scores.kept, chances, cells, places, scores.values[places], scores.stop[places, cells % outputs])
     for row, (path, operands, *lists) in enumerate(zip(paths, *(column.tolist() for column in columns), strict=True)):
-        for chance, cell, value, stop_score in zip(*lists, strict=True):
-            if chance > 0:
-                pair, stops = divmod(cell, outputs)
-                move = (pair // kept**2, operands[pair // kept % kept], operands[pair % kept])
-                probability, backward = path.probability * chance, path.backward or path.value < 0
-                child = Path(path.problem, (*path.moves, move), probability, row, value, backward, path.fingerprints)
-                yield child, bool(stops), stop_score
+        backward = path.backward or path.value < 0
+        for chance, cell, place, value, stop_score in zip(*lists, strict=True):
+            if not chance > 0:
+                break
+            pair, stops = divmod(cell, outputs)
+            moves = (*path.moves, (pair // kept**2, operands[pair // kept % kept], operands[pair % kept]))
+            child = Path(path.problem, moves, path.probability * chance, row, place, value, backward, path.fingerprints)
+            yield child, bool(stops), stop_score
 
 
 def _merge(paths: dict[Hashable, Path], key: Hashable, path: Path) -> None:
     """Adds `path` to its equivalent. The likelier stands for both, with a preference for staying above zero."""
     if (twin := paths.get(key)) is not None:
         shown = max(twin, path, key=lambda one: one.probability * (WORTH_FOLLOWING if one.backward else 1))
-        path = replace(shown, probability=twin.probability + path.probability)
+        path = shown._replace(probability=twin.probability + path.probability)
     paths[key] = path
 
 
@@ -96,7 +100,7 @@ def _follow(paths: list[Path], operators: list[str], floor: float, beam_size: in
         prints = (*path.fingerprints, of_step(operators[op], path.fingerprints[left], path.fingerprints[right]))
         used = {operand for move in path.moves for operand in move[1:]}
         unused = (prints[index] for index in range(len(prints) - len(path.moves), len(prints)) if index not in used)
-        _merge(merged, tuple(sorted(unused)), replace(path, fingerprints=prints))
+        _merge(merged, tuple(sorted(unused)), path._replace(fingerprints=prints))
     return _best_first(list(merged.values()))[:beam_size]
 
 
@@ -104,19 +108,20 @@ def _best_first(paths: list[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: -path.probability)
 
 
-def _advance(decoder: Decoder, state: State, paths: list[Path]) -> State:
-    table = torch.tensor([(path.row, *path.moves[-1]) for path in paths], device=state.values.device)
-    return decoder.advance(state.map(lambda tensor: tensor[table[:, 0]]), table[:, 1:])
+def _advance(decoder: Decoder, state: State, scores: Scores, paths: list[Path]) -> State:
+    table = torch.tensor([(path.row, path.candidate, *path.moves[-1]) for path in paths], device=state.values.device)
+    rows, places, steps = table[:, 0], table[:, 1], table[:, 2:]
+    result = scores.vectors.index_select(0, places), scores.values.index_select(0, places)
+    return decoder.advance(state.map(lambda tensor: tensor.index_select(0, rows)), steps, result)
 
 
 def _first_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
     """Beam search; with a beam of one, the best step each time until it is a "stop"."""
     finished: dict[int, dict[Hashable, Path]] = defaultdict(dict)
-    for step in range(decoder.settings.max_steps):
-        if step:
-            state = _advance(decoder, state, paths)
+    for _ in range(decoder.settings.max_steps):
+        scores = decoder.score(state)
         going_on: dict[int, list[Path]] = defaultdict(list)
-        proposals = _proposals(decoder.score(state), paths, PROPOSALS if beam_size > 1 else 1)
+        proposals = _proposals(scores, paths, PROPOSALS if beam_size > 1 else 1)
         for path, stops, _ in sorted(proposals, key=lambda proposal: -proposal[0].probability):
             if stops:
                 _merge(finished[path.problem], f"{path.value + 0.0:.12g}", path)
@@ -128,6 +133,7 @@ def _first_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: in
             paths += _follow(options, decoder.settings.operators, WORTH_FOLLOWING * best, beam_size)
         if not paths:
             break
+        state = _advance(decoder, state, scores, paths)
     for path in paths:  # at the step limit: where the model would rather go on, any answer is a partial one
         if all(path.probability > done.probability for done in finished[path.problem].values()):
             finished[path.problem].clear()
@@ -137,13 +143,13 @@ def _first_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: in
 def _best_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
     """The paper's rule: take the best step `max_steps` times, and rank the results by their stop scores."""
     taken: list[tuple[float, Path]] = []
-    for step in range(decoder.settings.max_steps):
-        if step:
-            state = _advance(decoder, state, paths)
-        proposals = list(_proposals(decoder.score(state), paths, 1))
+    for _ in range(decoder.settings.max_steps):
+        scores = decoder.score(state)
+        proposals = list(_proposals(scores, paths, 1))
         taken += [(stop_score, path) for path, _, stop_score in proposals]
         if not (paths := [path for path, _, _ in proposals]):
             break
+        state = _advance(decoder, state, scores, paths)
     ranked: dict[int, dict[float, Path]] = defaultdict(dict)
     for _, path in sorted(taken, key=lambda item: -item[0]):
         ranked[path.problem].setdefault(path.value, path)
@@ -162,7 +168,7 @@ def search(decoder: Decoder, state: State, top_k: int = 1, beam_size: int | None
         answerable = decoder.answerable(state.question)[:, 0].float().sigmoid().tolist()
 
     prints = _first_fingerprints(tuple(settings.constants), first_result - constants)
-    paths = [Path(problem, (), 1.0, 0, fingerprints=prints) for problem in problems.tolist()]
+    paths = [Path(problem, (), 1.0, fingerprints=prints) for problem in problems.tolist()]
     rule = _first_stop if settings.stopping == "first_stop" else _best_stop
     beam_size = beam_size or settings.beam_for(top_k)
     found = rule(decoder, state.map(lambda tensor: tensor[problems]), paths, beam_size) if paths else {}

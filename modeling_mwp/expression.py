@@ -29,7 +29,7 @@ def _bits(value: Fraction) -> int:
 
 
 def _power(base: Value, exponent: Value) -> Value:
-    if abs(exponent) > MAX_EXPONENT:
+    if not -MAX_EXPONENT <= exponent <= MAX_EXPONENT:
         raise ProblemError(f"an exponent is over the limit of {MAX_EXPONENT:,}")
     if base < 0 and exponent != int(exponent):
         raise ProblemError("a negative number has no real fractional power")
@@ -110,7 +110,7 @@ def apply(op: str, left: Value, right: Value) -> Value:
         raise ProblemError("the equation divides by zero") from None
     except OverflowError:
         raise ProblemError(too_large) from None
-    if abs(result) > MAX_MAGNITUDE:
+    if not -MAX_MAGNITUDE <= result <= MAX_MAGNITUDE:
         raise ProblemError(too_large)
     if isinstance(result, Fraction) and _bits(result) > MAX_EXACT_BITS:
         raise ProblemError(f"an exact result is over the limit of {MAX_EXACT_BITS:,} bits")

@@ -8,13 +8,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-import onnxruntime
 import torch
-from onnx import TensorProto, helper, numpy_helper
+from onnx import helper
 from torch import Tensor
 
+from .onnx_graph import FUSED, Graph, start_session
+
 WEIGHT_LEVELS = 64  # more would overflow the 16-bit sums of CPUs that have no int8 instructions
-FUSED = "com.microsoft"
+INPUTS = {"words": "float32", "positions": "float32", "mask": "int32", "shape": "int64", "zero_points": "uint8"}
 
 
 def supports(config: Mapping[str, Any]) -> bool:
@@ -22,24 +23,12 @@ def supports(config: Mapping[str, Any]) -> bool:
     return known and config.get("hidden_act") == "gelu" and not config.get("is_decoder")
 
 
-class _FloatGraph:
+class _FloatGraph(Graph):
     """Values are [tokens, width], with the tokens of all rows together; only attention needs the rows apart."""
 
     def __init__(self, config: Mapping[str, Any], weight: Callable[[str], Tensor]) -> None:
+        super().__init__()
         self.config, self.weight = config, weight
-        self.nodes: list[Any] = []
-        self.arrays: dict[str, np.ndarray] = {}
-
-    def node(self, op: str, *inputs: str | Tensor, domain: str = "", **attributes: Any) -> str:
-        names = []
-        for item in inputs:
-            if isinstance(item, Tensor):
-                array = (item.float() if item.is_floating_point() else item).contiguous().numpy()
-                self.arrays[item := f"weight{len(self.arrays)}"] = array
-            names.append(item)
-        output = f"value{len(self.nodes)}"
-        self.nodes.append(helper.make_node(op, names, [output], domain=domain, **attributes))
-        return output
 
     def product(self, inputs: str, weight: Tensor) -> str:
         return self.node("Gemm", inputs, weight, transB=1)
@@ -72,24 +61,11 @@ class _FloatGraph:
         inner = self.node("BiasGelu", inner, self.weight(f"{name}.intermediate.dense.bias"), domain=FUSED)
         return self.project_add_norm(inner, hidden, f"{name}.output")
 
-    def serialize(self) -> bytes:
+    def encoder(self) -> bytes:
         hidden = self.add_norm("words", "positions", "embeddings.LayerNorm")
         for index in range(self.config["num_hidden_layers"]):
             hidden = self.layer(hidden, f"encoder.layer.{index}")
-        describe, shape = helper.make_tensor_value_info, ["tokens", self.config["hidden_size"]]
-        inputs = [
-            describe("words", TensorProto.FLOAT, shape),
-            describe("positions", TensorProto.FLOAT, shape),
-            describe("mask", TensorProto.INT32, ["rows", "length"]),
-            describe("shape", TensorProto.INT64, [3]),
-            describe("zero_points", TensorProto.UINT8, ["tokens"]),
-        ]
-        tensors = (numpy_helper.from_array(self.arrays.pop(name), name) for name in list(self.arrays))
-        graph = helper.make_graph(self.nodes, "encoder", inputs, [describe(hidden, TensorProto.FLOAT, shape)])
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(FUSED, 1)]
-        model = helper.make_model(graph, ir_version=10, opset_imports=opsets)
-        model.graph.initializer.extend(tensors)
-        return model.SerializeToString()
+        return self.serialize(INPUTS, [hidden])
 
 
 class _Int8Graph(_FloatGraph):
@@ -116,14 +92,8 @@ class FastEncoder:
         positions = weight("embeddings.position_embeddings.weight")[first:].float()
         self.positions = (positions + weight("embeddings.token_type_embeddings.weight")[0]).numpy()
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL  # it is fused already
-        options.enable_mem_pattern = False  # plans for each new shape would pile up
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # the decoder needs the cores next
-        options.log_severity_level = 3
         graph = (_Int8Graph if int8 else _FloatGraph)(config, weight)
-        self.session = onnxruntime.InferenceSession(graph.serialize(), options, ["CPUExecutionProvider"])
+        self.session = start_session(graph.encoder(), torch.get_num_threads())
 
     def __call__(self, input_ids: Tensor, attention_mask: Tensor, marks: Tensor | None = None) -> Tensor:
         rows, length = input_ids.shape

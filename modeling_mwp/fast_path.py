@@ -1,4 +1,4 @@
-"""Loads a checkpoint for speed: the encoder on ONNX Runtime, and no import of transformers."""
+"""Loads a checkpoint for speed: its networks on ONNX Runtime, and no import of transformers."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,14 +8,17 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from .constructor import Constructor
 from .decoder import Decoder
 from .errors import MwpError
 from .fast_encoder import FastEncoder, supports
 from .features import Featurizer
 from .locating import WEIGHTS_NAME, read_json
 from .settings import Settings
+from .tracing import traced
 
 Encoder = Callable[[Tensor, Tensor, Tensor | None], Tensor]  # token ids, attention mask and marks to hidden states
+PAIR_MARGIN = 6.0
 
 
 def _weights(path: Path, prefix: str) -> Callable[[str], Tensor]:
@@ -34,6 +37,24 @@ def _weights(path: Path, prefix: str) -> Callable[[str], Tensor]:
     return weight
 
 
+def _trace_networks(decoder: Decoder) -> None:
+    """Moves the decoder's networks to ONNX Runtime. Its index arithmetic stays as it is."""
+    networks = [
+        decoder.quantity_input,
+        decoder.question_input,
+        decoder.scorer,
+        decoder.scorer.var,
+        decoder.rationalizer,
+    ]
+    methods: list[tuple[object, str]] = [(network, "forward") for network in networks]
+    if decoder.rest is not None:
+        methods.append((decoder.rest.phi, "forward"))
+    if isinstance(decoder.constructor, Constructor):
+        methods += [(decoder.constructor, "parts"), (decoder.constructor, "rho")]
+    for owner, name in methods:
+        setattr(owner, name, traced(getattr(owner, name)))
+
+
 def load_fast(folder: Path) -> tuple[Featurizer, Encoder, Decoder, Encoder] | None:
     """The fields of a `Solver`, or None if the checkpoint's encoder has no fast form."""
     config, processor = read_json(folder / "config.json"), read_json(folder / "processor_config.json")
@@ -46,6 +67,8 @@ def load_fast(folder: Path) -> tuple[Featurizer, Encoder, Decoder, Encoder] | No
         raise MwpError(f"{folder / 'tokenizer.json'} is missing or damaged: {error}") from None
 
     decoder = Decoder(settings, encoder_config["hidden_size"]).eval()
+    if settings.kept_operands is not None:  # only then is `var` trained to rank operands on its own
+        decoder.pair_margin = PAIR_MARGIN
     weight = _weights(folder / WEIGHTS_NAME, "decoder.")
     try:
         decoder.load_state_dict({name: weight(name) for name in decoder.state_dict()})
@@ -53,6 +76,8 @@ def load_fast(folder: Path) -> tuple[Featurizer, Encoder, Decoder, Encoder] | No
         raise MwpError(
             f"{folder / WEIGHTS_NAME} does not fit its config: {str(error).splitlines()[1].strip()}"
         ) from None
+
+    _trace_networks(decoder)
 
     encoder_weight = _weights(folder / WEIGHTS_NAME, "encoder.")
     precise = cache(lambda: FastEncoder(encoder_config, encoder_weight, int8=False))  # built at the first close call

@@ -18,7 +18,7 @@ class Rationalizer(nn.Module):
 
     def forward(self, operands: Tensor, expression: Tensor, question: Tensor) -> Tensor:
         """[B, N, D], [B, D] and [B, D] to [B, N, D]."""
-        updated = self.by_expression(operands, expression[:, None])
+        updated = self.by_expression(operands, expression.unsqueeze(1))
         if self.by_question is not None:
-            updated = self.by_question(updated, question[:, None])
+            updated = self.by_question(updated, question.unsqueeze(1))
         return self.norm(operands + updated if self.residual else updated)

@@ -46,4 +46,4 @@ class Scorer(nn.Module):
     def forward(self, var: Tensor, expressions: Tensor, questions: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
         """The whole scores and their `stop` part, [M, S] each. `var` [M] is `var(a) + var(b)`."""
         stop = self.stop(expressions, questions, rows).float()
-        return var[:, None] + self.expr(expressions).float() + stop, stop
+        return var.unsqueeze(-1) + self.expr(expressions).float() + stop, stop

@@ -42,7 +42,8 @@ class Solver:
     def _search(
         self, encoder: Encoder, features: dict[int, Features], top_k: int, beam_size: int
     ) -> dict[int, list[Derivation]]:
-        device, found = self.decoder.constants.weight.device, {}
+        device = self.decoder.constants.weight.device
+        found: dict[int, list[Derivation]] = {}
         for keys in _by_length(features):
             batch = self.featurizer.collate([features[key] for key in keys])
             input_ids, attention_mask, question_mask, *rest = (tensor.to(device) for tensor in batch.values())

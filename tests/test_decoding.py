@@ -1,13 +1,13 @@
 """The search, with scores set by hand, and the solutions made from its steps."""
 
 import math
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 import torch
 from tiny import ALL_OPERATORS, TEXTS, answers, tiny
 
-from modeling_mwp.decoder import Scores
 from modeling_mwp.decoding import Derivation, calibrate
 from modeling_mwp.errors import MwpError
 from modeling_mwp.expression import Source, apply, evaluate
@@ -31,7 +31,7 @@ def scripted(script, **settings):
         for row, values in enumerate(state.values.tolist()):
             for cell, chance in script[values[-1] if len(values) > 3 else None].items():
                 logits[(row, *cell)] = math.log(chance)
-        return Scores(logits, scores.stop, scores.values, scores.kept, scores.var)
+        return replace(scores, logits=logits)
 
     model.decoder.score = score
     return model, processor

@@ -1,6 +1,6 @@
 import pytest
 import torch
-from tiny import TEXTS, overfit, tiny
+from tiny import ALL_OPERATORS, TEXTS, overfit, tiny
 from transformers import AutoModel, BertConfig, RobertaConfig
 
 from modeling_mwp import solve
@@ -42,6 +42,26 @@ def test_fast_and_reference_paths_give_the_same_steps(trained, tmp_path):
         for fast, reference in zip(solve(TEXTS, tmp_path / folder), expected, strict=True):
             assert fast.steps == reference.steps
             assert fast.confidence == pytest.approx(reference.confidence, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"operators": ALL_OPERATORS, "see_rest": True, "value_features": True, "mlp_layers": 2, "decoder_dropout": 0.1},
+        {"operators": ["*"], "constructor": "flattened", "stopping": "best_stop", "residual": False},
+        {"constructor": "ordered", "question_guidance": False},
+    ],
+)
+@torch.no_grad()
+def test_the_traced_decoder_scores_as_pytorch_does(settings, tmp_path):
+    model, processor = tiny(**settings)
+    save_pretrained(model, processor, tmp_path)
+    for texts in (TEXTS[:1], TEXTS):
+        state, steps = model.encode(**processor(texts)), torch.tensor([[0, 1, 3]] * len(texts))
+        found, expected = (
+            one.score(one.advance(state, steps)) for one in (load_solver(tmp_path).decoder, model.decoder)
+        )
+        assert torch.allclose(found.logits, expected.logits, atol=1e-4)
 
 
 def test_only_close_calls_go_to_the_precise_encoder(trained):

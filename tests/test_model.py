@@ -142,8 +142,8 @@ def test_the_papers_stopping_rule_ends_at_the_best_stop_score():
     state, stops = model.encode(**batch), []
     for _ in range(4):
         scores = model.decoder.score(state)
-        cell = torch.unravel_index(scores.logits[0, ..., 0].argmax(), scores.values.shape[1:])
-        stops.append(scores.stop[0][cell].item())
+        cell = torch.unravel_index(scores.logits[0, ..., 0].argmax(), scores.candidate.shape[1:])
+        stops.append(scores.stop[scores.candidate[0][cell]].item())
         state = model.decoder.advance(state, torch.stack(cell)[None])
     assert len(model.generate(**batch)[0][0].steps) == stops.index(max(stops)) + 1
 

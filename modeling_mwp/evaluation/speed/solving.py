@@ -11,7 +11,7 @@ import torch
 from transformers import RobertaConfig, RobertaModel
 
 from ...checkpoints import load_pretrained, save_pretrained
-from ...decoder import Decoder, State
+from ...decoder import Decoder
 from ...decoding import search
 from ...features import Featurizer
 from ...settings import Settings
@@ -89,8 +89,9 @@ def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], 
         return encoder(batch["input_ids"], batch["attention_mask"]).last_hidden_state
 
     def decode(job: tuple[Decoder, Batch, torch.Tensor, int]) -> None:
-        decoder, batch, hidden, decoder.settings.max_steps = job
-        state: State = decoder.start(hidden, *list(batch.values())[1:])
+        decoder, batch, hidden, count = job
+        decoder.settings.max_steps = count
+        state = decoder.start(hidden, *list(batch.values())[1:])
         search(decoder, state)
 
     bare = milliseconds(encode, singles)
