@@ -88,6 +88,7 @@ _MARKUP = rewrites(
     (r"\\underline\{(?:\\hspace\{\w{1,9}\}|\\q?quad|[ \\_~]){0,20}\}", "___"),
     (r"\{(?P<keep>[,.])\}", ""),
     (r"\\[dtc]?frac ?(\{[^{}]{1,70}\}|\d) ?(\{[^{}]{1,70}\}|\d)", _latex_fraction),
+    (r"\{ ?(\d{1,30}) ?\\over ?(\d{1,30}) ?\}", _latex_fraction),
     (r"\^\{?\\circ\}?", "°"),
     (rf"\\({'|'.join(_COMMANDS)})(?![A-Za-z])", lambda match: _COMMANDS[match[1]]),
     (r"\\(?P<keep>[%$&#_])", ""),
@@ -149,6 +150,8 @@ _SPACING = rewrites(
     (r"(?i)(?<![a-z])(?:rs|inr|usd|gbp|eur|rmb|us ?\$) ?\.? ?(?=\d)|\bre\. ?(?=1\b)", "$"),
     (r"(?<=\$) (?=-?\.?\d)(?<!\d\$ )|(?<=\d)/-", ""),
     (r" ?¢", " cents"),
+    (r"(?<=[a-z]{2} )%(?P<keep>\d{1,3}(?:\.\d{1,3})?)(?= [a-z])", "%"),
+    (r"(?<=\d)·(?=\d{1,9} ?(?:[mck]?[mgl]|met(?:er|re)s?|lit(?:er|re)s?|hours?|miles?|seconds?)\b)", "."),
     (r"(?<=[a-z]{2}\.)(?=[A-Za-z\d$])|(?<=[\d%)]\.)(?=[A-Za-z$])|(?<=\w\.)(?=[A-Z][a-z])|(?<=[%)]\.)(?=\d)", " "),
     (rf"(?<=[{HAN}A-Z]\.)(?=\d)|(?<=\d[a-z]\.)(?=\w)|(?<=[?!;])(?=[\w$])|(?<=,)(?=[^\W\d]|\$)|(?<=\D,)(?=\d)", " "),
     (r"(?<=[A-Za-z]:)(?=[A-Za-z]{2}|[\d$])|(?<=[a-z]{2})(?=[($])|(?<=\))(?=[A-Za-z]{2})", " "),
@@ -168,6 +171,10 @@ _AROUND_PLACEHOLDERS = rewrites(
     (r" {2,}", " "),
 )
 
+_INNER_MARK = re.compile(r"(?s)(?:[，。;?!]|[,.](?!\d)).")
+_GAP = re.compile(rf"(?<=[{HAN}])[ \n](?=[{HAN}])|(?<=\d)[ \n](?=[甲乙丙求问那])")
+_SHORTEST_CLAUSE = 3
+
 _FULL_WIDTH = dict(zip(",.?!;:()", "，。？！；：（）", strict=True))
 _CHINESE_PUNCTUATION = rewrites(
     (r"[,?!;()]|(?<!\d)[.:]|[.:](?!\d)", lambda match: _FULL_WIDTH[match[0]]),
@@ -184,8 +191,15 @@ def is_tokenised(text: str) -> bool:
     return _TOKENISED.search(text) is not None
 
 
+def _separate_chinese_clauses(text: TrackedText) -> TrackedText:
+    """Where Chinese has no punctuation, its gaps part the clauses, unless they are so close that they part words."""
+    if _INNER_MARK.search(text.string) or min(map(len, _GAP.split(text.string))) < _SHORTEST_CLAUSE:
+        return text
+    return text.edit((*gap.span(), ", ") for gap in _GAP.finditer(text.string))
+
+
 def normalize_spacing(text: TrackedText) -> TrackedText:
-    text = text.rewrite(_LINE_BREAKS)
+    text = _separate_chinese_clauses(text).rewrite(_LINE_BREAKS)
     if is_tokenised(text.string):
         text = text.rewrite(_TOKENISED_SPACING)
     return text.rewrite(_SPACING)

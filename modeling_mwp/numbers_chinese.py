@@ -18,7 +18,7 @@ _DIGIT = f"[{''.join(_DIGITS)}]"
 _PLAIN_DIGIT = "[零〇一二三四五六七八九]"
 # 千 belongs to the unit in 千克 and 千米, and 百 to the word in 百分之 and 百货.
 _SCALE = r"(?:[十拾佰仟万萬亿億]|百(?!分[之比点率数]|货|科|合)|千(?![克米瓦卡焦帕]|分之|纸鹤))"
-START = f"[{''.join(_DIGITS | _PLACES | _MYRIADS)}半对]"
+START = f"[{''.join(_DIGITS | _PLACES | _MYRIADS)}半对翻双]"
 
 _ARABIC = r"\d+(?:\.\d+)?"
 _TOKEN = re.compile(rf"{_ARABIC}|.")
@@ -38,10 +38,10 @@ _SIGN_WORD = re.compile(r"(?:零下|(?<![胜担欺])负)$")
 _MEASURES = (
     "个個只隻本支枝张張条條块塊元角毛分秒天日周年岁歲人名位辆輛台架艘件套双雙对副把根棵株朵颗顆粒片页頁道题篇首次遍回趟"
     "场圈步层排行列组队班盒箱袋包瓶杯碗盘桶筐篮捆束堆份段节间座栋幢所家户头匹米厘毫克吨噸斤升里尺寸亩度倍种门封枚盆"
-    "盏顶卷册部幅串打笼罐车船站级轮局球票字两下"
+    "盏顶卷册部幅串打笼罐车船站级轮局球票字两下听男女"
 )
 _MEASURE = re.compile(
-    rf"[多余]?(?:[{_MEASURES}]|小[时時组队]|千[克米瓦]|公[斤里顷分]|[平立]方|星期|摄氏|[℃°%]|[ck]?[mg]\b)"
+    rf"[多余]?(?:[{_MEASURES}]|扇(?!形)|小[时時组队]|千[克米瓦]|公[斤里顷分]|[平立]方|星期|摄氏|[℃°%]|[ck]?[mg]\b)"
 )
 _ARITHMETIC_BEFORE = re.compile(r"(?:[加减乘除]以?|加上|减去|等于|是|为|得|比|的)$")
 _ARITHMETIC_AFTER = re.compile(r"[加减乘除]|等于|的(?:\d|[和差积商一二两三四五六七八九十])|[多少大小]\d|[,.?]|$")
@@ -49,12 +49,12 @@ _RESULT_FOLLOWS = re.compile(r"[是得后再的]")
 _NAME_BEFORE = re.compile(r"(?:第|(?<![个每一两])星期|礼拜|(?<![每一两二三四五六七八九十\d])周|(?<![最起])初)$")
 _NAME_AFTER = re.compile(
     r"年级|年級|年[(\d一二三四五六七八九]\d?\)?班|\(\d{1,2}\)|[、,]?[一二三四五六](?:、[一二三四五六])*[两三]?个?(?:年级|班|月份)|"
-    r"角[形板尺]|[边邊]形|月|号|號|等[奖品]|季度|年期|位数|位小数|分[米]?之几|[\"']|级品|黄金周|[儿劳国][童动庆]|期间|[楼]"
+    r"角[形板尺]|[边邊]形|月|号|號|等[奖品]|季度|年期|位数(?!学)|位小数|分[米]?之几|[\"']|级品|黄金周|[儿劳国][童动庆]|期间|[楼]"
 )
 _GROUP_NAME = re.compile(r"班|[小中]?队|小?组|车间")
 _POINTED_AT = re.compile(r"(?:[这那哪每同另某任]|[甲乙丙丁A-Da-d]、?[乙丙丁B-Db-d]) ?$")
 _IDIOM = re.compile(
-    r"十分(?![钟之鐘])(?=[^,.?\d])|十字|十足|[一三四五六七八十][一八四](?=[节\"国儿劳长假期小])|三三两两|七上八下|五颜六色|"
+    r"十分(?![钟之鐘])(?=[^,.?\d])|十字|十足|十位(?=[是上和与比]|数字)|[一三四五六七八十][一八四](?=[节\"国儿劳长假期小])|三三两两|七上八下|五颜六色|"
     r"四[周面季川处肢舍]|五[入金星彩]|三[好轮峡明国]|八[达宝戒]|九[寨龙江]|二[手胡维]|[零陆伍拾](?![零一二三四五六七八九点十百千万拾佰仟])|"
     r"两(?:[地车人城队站端者港边侧旁头家班船数组面]|个?数)|一点[一儿点]?(?![零二三四五六七八九])|半[径圆岛途导]|千万(?=[不别要])"
 )
@@ -66,6 +66,33 @@ _ONE_IS_AN_ARTICLE = re.compile(r"[批些堆部段种样起共定般直下次条
 _HALF = re.compile(r"一半|半(?=个|小时|天|年|斤|米|千[克米]|公[斤里]|[瓶杯桶箱袋碗盒吨圈价块升]|分钟|数)")
 _HALF_IS_A_NAME = re.compile(r"[上下前后另]$")
 _AND_A_HALF = re.compile(r"(个|小时|天|年|斤|米|岁|倍|圈|[瓶杯桶箱袋碗盒吨])半(?![径圆])")
+_ONE_ENDS_CLAUSE = re.compile(rf"(?<=[有买卖吃用借])一[{_MEASURES}](?:[,.;]|$)(?<![下次天步倍].)")
+_EACH = re.compile(r"[每各][^,.;]{0,12}$")
+_KINDS = re.compile(r"[样类]")
+_HAS = re.compile(r"(?:有|[买卖吃用]了)$")
+
+# Amounts with a smaller unit, named or implied: 3元5角, 三块五, 一米七五.
+_FIGURE = r"[\d一二三四五六七八九]"
+_AMOUNT_ENDS = r"(?=[,;?!)一每钱的高长买卖是和又还比了]|\.(?!\d)|$)"
+_IMPLIED = r"(?:[\d二三四五六七八九半]|一(?=[,;?!.一]|$))"
+_SMALLER_UNITS = tuple(
+    re.compile(pattern)
+    for pattern in (
+        rf"([元块塊])零?({_FIGURE}|两)[角毛](?![形板尺巾衣线])(?:({_FIGURE}|两)分(?![钟之米给成])|({_IMPLIED}){_AMOUNT_ENDS})?",
+        rf"([元块塊])(零|0)({_FIGURE})分(?![钟之米给成])",
+        rf"([角毛])({_FIGURE}|两)分(?![钟之米给成])",
+        rf"(斤)({_FIGURE})两",
+        rf"([元块塊米])([零0]|{_IMPLIED})([\d二三四五六七八九]){_AMOUNT_ENDS}",
+        rf"([元块塊米角毛])({_IMPLIED}){_AMOUNT_ENDS}",
+    )
+)
+_AREA = re.compile(r"[面体容]积")
+_DOUBLING = re.compile(r"翻了?([一两二三])番|翻倍|双倍")
+_DOZENS = re.compile(r"打(?=鸡蛋|铅笔|啤酒|袜子|毛巾|手套|[乒羽]|可乐|汽水|饮料|[玫鲜]|杯子|本子|练习本|[钢圆])")
+_DOZEN_IS_A_UNIT = re.compile(r"(?:每|几|多少)打|12|十二")
+_QUARTER_HOURS = re.compile(r"([一两三])刻钟")
+_TEN_THOUSAND = re.compile(r"w(?![A-Za-z])")
+_POWER = re.compile(r"[灯瓦电]|功率")
 _OUNCES = re.compile(r"(?<=[一二三四五六七八九十])两$")
 
 
@@ -73,6 +100,8 @@ def read_chinese(passage: Passage, start: int) -> Numeral | None:
     """The Chinese numeral at `start`, as a quantity where it counts something and as a word where it does not."""
     if passage.text.startswith("打对折", start - 1):
         return Numeral(start, start + 2, Fraction(1, 2), "percent", mask=f"{PLACEHOLDER}折")
+    if phrase := _read_phrase(passage, start):
+        return phrase
     if half := passage.after(start, _HALF):
         is_name = passage.before(start, _HALF_IS_A_NAME)
         return Numeral(start, half.end(), Fraction(1, 2), "fraction", "word" if is_name else "quantity")
@@ -86,7 +115,7 @@ def read_chinese(passage: Passage, start: int) -> Numeral | None:
         return replace(number, role="word")
     if longer != number or _counts(passage, number):
         return longer
-    return replace(number, role="word")
+    return replace(number, role="word", doubt=number.doubt or _doubt_about_word(passage, number))
 
 
 def read_digits_with_scale(passage: Passage, start: int) -> Numeral | None:
@@ -96,11 +125,61 @@ def read_digits_with_scale(passage: Passage, start: int) -> Numeral | None:
 
 def with_chinese_tail(passage: Passage, number: Numeral) -> Numeral:
     number = _with_fraction(passage, number) or _with_discount(passage, number) or number
+    if number.role == "quantity" and number.kind == "number":
+        number = _with_smaller_unit(passage, number) or _with_counting_unit(passage, number) or number
     if scale := passage.after(number.end, _MORE_THAN_SCALE):
         number = number if _is_asked_in(passage, scale[1]) else _scaled(number, scale)
     if sign := passage.before(number.start, _SIGN_WORD):
         return replace(number, start=sign.start(), value=-number.value)
     return number
+
+
+def _read_phrase(passage: Passage, start: int) -> Numeral | None:
+    """翻一番, 双倍, 一刻钟 and 半打."""
+    if doubling := passage.after(start, _DOUBLING):
+        mask = f"{PLACEHOLDER}倍" if doubling[0] == "双倍" else f"是原来的{PLACEHOLDER}倍"
+        return Numeral(start, doubling.end(), Fraction(2 ** _DIGITS[doubling[1] or "一"]), mask=mask)
+    if quarters := passage.after(start, _QUARTER_HOURS):
+        return Numeral(start, quarters.end(), Fraction(15 * _DIGITS[quarters[1]]), mask=f"{PLACEHOLDER}分钟")
+    if passage.text.startswith("半打", start):
+        return _with_counting_unit(passage, Numeral(start, start + 1, Fraction(1, 2)))
+    return None
+
+
+def _with_smaller_unit(passage: Passage, whole: Numeral) -> Numeral | None:
+    """三块五 and 3元5角 are 3.5 of the first unit."""
+    match = next(filter(None, (passage.after(whole.end, pattern) for pattern in _SMALLER_UNITS)), None)
+    if not match or whole.value.denominator != 1:
+        return None
+    unit, *figures = filter(None, match.groups())
+    if unit == "米" and (figures == ["半"] or whole.value >= 10):
+        return None
+    if unit == "米" and figures in (["2"], ["3"]) and passage.mentions(_AREA):  # 5米2 for 5 m²
+        return None
+    digits = "".join("5" if figure == "半" else str(_DIGITS.get(figure, figure)) for figure in figures)
+    return whole.extended(match.end(), whole.value + decimal("." + digits), suffix=unit)
+
+
+def _with_counting_unit(passage: Passage, number: Numeral) -> Numeral | None:
+    """两打鸡蛋 is 24 eggs, and 1w is 1万."""
+    if passage.after(number.end, _DOZENS) and not passage.mentions(_DOZEN_IS_A_UNIT):
+        return number.extended(number.end + 1, number.value * 12, suffix="个")
+    if passage.language == "zh" and passage.after(number.end, _TEN_THOUSAND) and not passage.mentions(_POWER):
+        return replace(number.extended(number.end + 1, number.value * 10**4), doubt='"w" was taken for 万')
+    return None
+
+
+def _doubt_about_word(passage: Passage, number: Numeral) -> str:
+    """In 有五苹果 only the measure word is missing."""
+    is_named = passage.after(number.start, _IDIOM) or passage.after(number.end, _NAME_AFTER)
+    if (
+        number.value > 2
+        and not is_named
+        and not passage.after(number.end, _KINDS)
+        and passage.before(number.start, _HAS)
+    ):
+        return "no measure word follows it; write it in digits if it is needed"
+    return ""
 
 
 def _scaled(number: Numeral, scale: re.Match[str]) -> Numeral:
@@ -239,5 +318,6 @@ def _counts(passage: Passage, number: Numeral) -> bool:
         return bool(follows and (passage.before(start, _ARITHMETIC_BEFORE) or follows[0] not in ",.?"))
     if number.value == 1:
         counted = passage.before(start, _ONE_IS_COUNTED) and not passage.after(end, _ONE_IS_AN_ARTICLE)
-        return bool(counted) or passage.text.startswith("倍", end)
+        stands_alone = passage.after(start, _ONE_ENDS_CLAUSE) and not passage.before(start, _EACH)
+        return bool(counted or stands_alone) or passage.text.startswith("倍", end)
     return not passage.after(end, _GROUP_NAME) or passage.text.endswith(("成", "分为", "有"), 0, start)

@@ -35,7 +35,8 @@ def _any(words: dict[str, int]) -> str:
 # Where a number in words may start.
 START = (
     rf"\b(?:(?:{_any(_TENS)}|{_any(_MULTIPLES)}|halv)|(?:{_any(_SMALL | _SCALES)}|half|quarter|third|tenth)\b"
-    rf"|an?(?=[ -](?:{_any(_SCALES | _PARTS)}|[a-z]{{1,12}} and a half)\b))"
+    rf"|an?(?=[ -](?:{_any(_SCALES | _PARTS)}|[a-z]{{1,12}} and a (?:half|quarter)|couple|baker'?s dozen)\b)"
+    rf"|(?:{_any(_SMALL)}|hundred)fold\b|time(?=[ -]and[ -]a[ -]half\b)|(?:nought |naught )?point(?= [a-z]))"
 )
 
 _BELOW_HUNDRED = caseless(
@@ -55,6 +56,24 @@ _ABBREVIATED_AFTER_MONEY = caseless(r" ?(k|mn?|bn?)\b(?![²³/])")
 _RACE = caseless(r" (?:race|run|walk|fun run|time)s?\b")
 _RAN = caseless(r"\b(?:ran|runs?|running|jog(?:s|ged)?|cycle[sd]?)(?: an?)? $")
 _POINT = caseless(rf" point((?: (?:{_any(_UNITS)}|zero|oh)\b){{1,30}})")
+_POINT_AND_NUMBER = caseless(rf" point (?:(\d{{1,9}})(?![.,/]?\d)|(?={_any(_TEENS | _TENS)}))")
+_NO_WHOLE_PART = caseless(r"(?:(n[oa]ught) |(?<= ))(?=point )")
+_VALUE_FOLLOWS = caseless(r"\b(?:is|was|has|had|of|by|and|plus|minus|times|adds?|weighs?|costs?|holds?|uses?) $")
+_AT_ONE_POINT = caseless(r"\bat one$")
+_ENDS_IN_SCALE = caseless(rf"(?<![a-z])({_any(_LARGE)}|hundred)$")
+_DIGIT_GROUP = caseless(r"[1-9]\d{0,2}(?![.,/:]?\d|[-%a-z])")
+_INFORMAL_SCALE = caseless(
+    r" (grand)(?=[.,;?!]|$| (?:an?|and|for|in|on|to|per|each|from|at|but)\b)"
+    r"| ?(?:mil|mn|(?-i:M))(?= (?:views|people|followers|subscribers|users|viewers|residents|dollars|copies)\b)"
+)
+_FOLD = caseless(rf"({_any(_SMALL)}|hundred)fold\b")
+_OVERTIME = caseless(r"(?:time[ -]and[ -]a[ -]half|(double|triple)[ -]time)\b")
+_PAY = caseless(r"\b(?:pa(?:y|ys|id)|earn(?:s|ed)?|wages?|overtime|rate)\b|\$")
+_RATE_FOLLOWS = caseless(r" (?:the|his|her|their|my|your|our)\b")
+_HALF_AGAIN = caseless(r"half (?:(as (?:many|much)) again|again (as (?:many|much)))\b")
+_BAKERS_DOZEN = caseless(r"a baker'?s dozen\b")
+_THIRTEEN = caseless(r"\b(?:13|thirteen)\b")
+_COUPLE = caseless(r"a couple(?:(?: of)?(?= (dozen|hundred|thousand|million)\b)| of\b| more\b)")
 _PART = caseless(rf"([ -])(?:({_any(_TENS)})-(?=[a-z]+th|third))?({_any(_PARTS)})(s?)\b")
 _BARE_PART = caseless(r"(half|quarter|third|tenth)\b")
 _AND = caseless(r"[ -](?:and|&)[ -]")
@@ -63,8 +82,15 @@ _UNIT_AND_A_HALF = caseless(
     r" ((?:hour|minute|day|week|month|year|mile|cup|pound|inch|foot|feet|yard|lap|kilo|ton|gallon|"
     r"lit(?:er|re)|(?:kilo)?met(?:er|re))(?:e?s)?) and a half\b(?! of (?!an? )[a-z]+ (?:rest|remain))"
 )
+_NOUN_AND_A_PART = caseless(
+    rf" (?!(?:{_any(_SCALES)}|percent|time)\b)(?:([a-z]{{3,12}}) and a half|((?:hour|mile|cup|inch|pound)e?s?) and a "
+    r"quarter)(?=[.,;?!]|$| (?:and|for|to|in|on|at|each|every|per|long|later)\b"
+    r"| of (?!(?:an?|the|that|this|these|those|what|his|her|its|their|my|your|our|it|them|another)\b)[a-z])"
+)
 _AND_A_HALF = caseless(r" and a half\b")
-_PERCENT = caseless(r" ?%|[ -]?(?:per[ -]?cent|pct)\b")
+_PERCENT = caseless(r" ?%|[ -]?(?:per[ -]?cent|pct)\b| ?pc(?= (?:off|discount)\b)")
+_OF_A_PERCENT = caseless(r"(?: of)? a per ?cent\b")
+_RANGE_OF_PERCENT = caseless(r" (to|and) (\d\d?(?:\.\d+)?) ?(?:%|per ?cent\b)(?! of)")
 _UP_TO_PERCENT = caseless(r"[-~]\d{1,3}%")
 _PER_MILLE = caseless(r" ?‰")
 _BELOW_ZERO = caseless(r"((?: degrees?| ?°)? ?(?:celsius|fahrenheit|[cf])?) below zero\b")
@@ -125,12 +151,14 @@ _NUMBERED_THING = caseless(r"(?:^|[.,] |\b(?:on|in) )(?:day|week|round|level|gra
 
 def read_words(passage: Passage, start: int) -> Numeral | None:
     """The number in words at `start`, without the tail that `with_english_tail` reads."""
+    if phrase := _read_phrase(passage, start):
+        return phrase
     if number := _read_cardinal(passage, start):
         return _with_point(passage, number)
     if article := passage.after(start, _ARTICLE):
         one = Numeral(start, article.end(), Fraction(1))
         whole = passage.after(one.end, _SCALE) or passage.after(one.end, _UNIT_AND_A_HALF)
-        return one if whole else _with_part(passage, one)
+        return one if whole or passage.after(one.end, _NOUN_AND_A_PART) else _with_part(passage, one)
     if scale := passage.after(start, _BARE_SCALE):
         is_unit = _is_asked_in(passage, scale[1]) or passage.before(start, _VAGUE)
         return None if is_unit else Numeral(start, scale.end(), Fraction(_value(scale[1])))
@@ -140,9 +168,10 @@ def read_words(passage: Passage, start: int) -> Numeral | None:
 def with_english_tail(passage: Passage, number: Numeral) -> Numeral | None:
     """Take in the words around a number that change its value. None if it proves to count nothing."""
     if number.kind == "number" and number.mask == PLACEHOLDER:
+        number = _with_spoken_decimals(passage, number)
         number = _with_part(passage, number) or _with_added_part(passage, number) or number
     if number.mask == PLACEHOLDER:
-        number = _with_unit(passage, _with_scales(passage, number))
+        number = _with_unit(passage, _with_lower_groups(passage, _with_scales(passage, number)))
     written = passage.text[number.start : number.end].lower()
     if written == "one" and not _one_counts(passage, number):
         return None
@@ -156,6 +185,29 @@ def with_english_tail(passage: Passage, number: Numeral) -> Numeral | None:
 def _value(word: str) -> int:
     word = word.lower()
     return _SMALL[word] if word in _SMALL else _SCALES[word]
+
+
+def _read_phrase(passage: Passage, start: int) -> Numeral | None:
+    """Set phrases whose value is not that of their words, as "time and a half"."""
+    if (overtime := passage.after(start, _OVERTIME)) and (not overtime[1] or passage.mentions(_PAY)):
+        value = Fraction(_MULTIPLES[overtime[1].lower()[:-1]]) if overtime[1] else Fraction(3, 2)
+        mask = f"{PLACEHOLDER} times" + ("" if passage.after(overtime.end(), _RATE_FOLLOWS) else " the rate")
+        return Numeral(start, overtime.end(), value, "number" if overtime[1] else "fraction", mask=mask)
+    if again := passage.after(start, _HALF_AGAIN):
+        mask = f"{PLACEHOLDER} times {again[1] or again[2]}"
+        return Numeral(start, again.end(), Fraction(3, 2), "fraction", mask=mask)
+    if fold := passage.after(start, _FOLD):
+        return Numeral(start, fold.end(), Fraction(_value(fold[1])), mask=f"{PLACEHOLDER}-fold")
+    if dozen := passage.after(start, _BAKERS_DOZEN):
+        return Numeral(start, dozen.end(), Fraction(13), role="word" if passage.mentions(_THIRTEEN) else "quantity")
+    if couple := passage.after(start, _COUPLE):
+        if couple[1]:
+            return Numeral(start, couple.end(), Fraction(2), doubt='"a couple" may not be exactly two')
+        return Numeral(start, couple.end(), role="word", doubt="it is not one exact number; write 2 if it is needed")
+    if (point := passage.after(start, _NO_WHOLE_PART)) and (point[1] or passage.before(start, _VALUE_FOLLOWS)):
+        zero = Numeral(start, point.end() - 1)
+        return _with_point(passage, zero) if passage.after(zero.end, _POINT) else None
+    return None
 
 
 def _read_below_hundred(passage: Passage, start: int) -> Numeral | None:
@@ -205,10 +257,21 @@ def _starts_afresh(passage: Passage, total: Numeral, group: Numeral) -> bool:
 
 def _with_point(passage: Passage, number: Numeral) -> Numeral:
     match = passage.after(number.end, _POINT)
-    if not match:
+    if not match or passage.before(number.end, _AT_ONE_POINT):
         return number
     digits = "".join(str(_UNITS.get(word, 0)) for word in match[1].lower().split())
     return number.extended(match.end(), number.value + decimal("." + digits))
+
+
+def _with_spoken_decimals(passage: Passage, number: Numeral) -> Numeral:
+    """Read "2 point 5" and "two point twenty-five"."""
+    match = passage.after(number.end, _POINT_AND_NUMBER)
+    if not match or number.value.denominator != 1 or passage.before(number.end, _AT_ONE_POINT):
+        return number
+    if match[1]:
+        return number.extended(match.end(), number.value + decimal("." + match[1]))
+    words = _read_below_hundred(passage, match.end())
+    return number.extended(words.end, number.value + words.value / 100) if words else number
 
 
 def _with_part(passage: Passage, count: Numeral) -> Numeral | None:
@@ -251,6 +314,11 @@ def _with_added_part(passage: Passage, whole: Numeral) -> Numeral | None:
     """Read "two and a half", "2 and 3/4" and "an hour and a half"."""
     if unit := passage.after(whole.end, _UNIT_AND_A_HALF):
         return whole.extended(unit.end(), whole.value + Fraction(1, 2), "fraction", " " + unit[1])
+    if noun := passage.after(whole.end, _NOUN_AND_A_PART):
+        value = whole.value + Fraction(1, 2 if noun[1] else 4)
+        return whole.extended(noun.end(), value, "fraction", " " + (noun[1] or noun[2]))
+    if (scale := passage.before(whole.end, _ENDS_IN_SCALE)) and (half := passage.after(whole.end, _AND_A_HALF)):
+        return whole.extended(half.end(), whole.value + Fraction(_value(scale[1]), 2))
     joiner = passage.after(whole.end, _AND)
     if not joiner or whole.value.denominator != 1 or passage.before(whole.start, _BETWEEN):
         return None
@@ -313,6 +381,8 @@ def _with_scales(passage: Passage, number: Numeral) -> Numeral:
             return replace(number, end=short.end(), mask=f"{PLACEHOLDER} km", doubt='"k" was taken for kilometres')
         scaled = number.extended(short.end(), number.value * _ABBREVIATED_SCALES[short[1].lower()])
         return scaled if is_money else replace(scaled, doubt=f'"{short[1]}" may be a unit')
+    if informal := passage.after(number.end, _INFORMAL_SCALE):
+        return number.extended(informal.end(), number.value * (1000 if informal[1] else 10**6))
     for _ in range(2):  # "3 hundred thousand"
         of_part = passage.after(number.end, _SCALE_OF_PART) if number.kind == "fraction" else None
         scale = of_part or passage.after(number.end, _SCALE)
@@ -324,9 +394,50 @@ def _with_scales(passage: Passage, number: Numeral) -> Numeral:
     return number
 
 
+def _with_lower_groups(passage: Passage, number: Numeral) -> Numeral:
+    """Read on after a scale, where digits and words are mixed: "1 million 200 thousand", "2 hundred and 50"."""
+    while (last := passage.before(number.end, _ENDS_IN_SCALE)) and (joiner := passage.after(number.end, _JOINER)):
+        ceiling = _value(last[1])
+        if number.value % ceiling:  # "half a million" is complete
+            break
+        digits = passage.after(joiner.end(), _DIGIT_GROUP)
+        if digits:
+            group: Numeral | None = Numeral(*digits.span(), decimal(digits[0]))
+        else:
+            group = _read_below_thousand(passage, joiner.end())
+        if group is None or _with_part(passage, group) or passage.after(group.end, _PERCENT):
+            break
+        lower = group if ceiling == 100 and passage.after(group.end, _LARGE_SCALE) else _with_scales(passage, group)
+        is_scaled = lower.end > group.end
+        if lower.value >= ceiling or not (is_scaled or ceiling <= 1000) or passage.before(number.start, _BETWEEN):
+            break
+        changes_script = digits and not is_scaled and passage.text[number.start].isalpha()  # "two hundred 20 kg bags"
+        if changes_script or not (joiner[0] == " " or (ceiling == 100 and joiner[0] == " and ")):
+            may_join = is_scaled or joiner[0] in (" ", " and ")
+            return replace(number, doubt="the number after it may be a part of it") if may_join else number
+        number = number.extended(lower.end, number.value + lower.value)
+        if ceiling == 100 and (scale := passage.after(number.end, _LARGE_SCALE)):  # "2 hundred 50 thousand"
+            above, hundreds = divmod(number.value, 1000)
+            number = number.extended(scale.end(), above * 1000 + hundreds * _value(scale[1]))
+        elif lower.value < 10:
+            number = replace(number, doubt="it may be separate numbers")
+    return number
+
+
+def _opens_percent_range(passage: Passage, number: Numeral) -> bool:
+    """The 10 of "10 to 15 percent" and of "between 10 and 15%"."""
+    upper = passage.after(number.end, _RANGE_OF_PERCENT)
+    if not upper or number.value >= decimal(upper[2]) or passage.before(number.start, _CURRENCY):
+        return False
+    return upper[1].lower() == "to" or bool(passage.before(number.start, _BETWEEN))
+
+
 def _with_unit(passage: Passage, number: Numeral) -> Numeral:
-    if percent := passage.after(number.end, _PERCENT):
+    of_one = passage.after(number.end, _OF_A_PERCENT) if number.kind == "fraction" else None
+    if percent := of_one or passage.after(number.end, _PERCENT):
         return number.extended(percent.end(), number.value / 100, "percent", "%")
+    if _opens_percent_range(passage, number):
+        return number.extended(number.end, number.value / 100, "percent", "%")
     if passage.after(number.end, _UP_TO_PERCENT) and number.value >= 2:  # "10-15%", but not "1-15%" of a formula
         return number.extended(number.end, number.value / 100, "percent", "%")
     if per_mille := passage.after(number.end, _PER_MILLE):

@@ -7,6 +7,7 @@ from typing import Literal
 from .language import Language, word_set
 from .numerals import caseless
 from .problem import PLACEHOLDER
+from .tracked_text import Edit, TrackedText
 
 QuestionRule = Literal["asking", "last"]
 Span = tuple[int, int]
@@ -39,7 +40,33 @@ _ASIDE = caseless(
     r"how (?:do|did|can) you know|why\b|is (?:that|this|it|my answer) (?:right|correct)|any ideas|"
     r"what do you (?:think|notice)|为什么|你(?:知道|会算|能算出来)吗|对吗)"
 )
-_TWO_IN_ONE = caseless(r"\bhow (?:many|much)\b[^?]{1,200}?\band how (?:many|much)\b")
+_ASKS = r"(?:how (?:many|much)|what (?:is|are))\b"
+_TWO_IN_ONE = caseless(rf"\b{_ASKS}[^?]{{1,200}}?\b(?:and|left|have) {_ASKS}")
+
+_AUXILIARY = r"(?:is|are|was|were|do|does|did|will|would|can|could|should|must|has|have|had)\b"
+_RUN_ON_QUESTION = caseless(
+    r"(?:\.\.\.)? (?=(?:(?:so|now|then|and) )?(?:"
+    r"(?:(?:in|by|after|for|at) )?how (?:many|much|long|far|old|tall|high|fast|wide|deep|heavy|big)\b"
+    rf"(?: [a-z'-]{{1,20}}){{0,4}}? {_AUXILIARY}|(?P<verbless>how (?:many|much)\b)"
+    rf"|what'?s\b|what(?: (?:percent(?:age)?|fraction)(?: [a-z]{{1,20}}){{0,4}}?)? {_AUXILIARY}"
+    r"|(?:find|calculate|compute|determine|work out) (?:the|its|his|her|their|how)\b))"
+)
+_ENDS_IN_AMOUNT = caseless(rf"{PLACEHOLDER}%?(?: [a-z]{{1,12}})?$")
+# A word after which a sentence cannot end.
+_UNFINISHED = caseless(
+    r"(?:[,:;(=-]|\b(?:and|or|but|so|then|if|when|while|after|before|because|that|which|than|as|of|to|for|by|in|at|on|"
+    r"from|with|about|into|plus|minus|times|is|are|was|were|be|has|have|had|do|does|did|will|can|must|knows?|out|find|"
+    r"me|us|see|decide|wonders?|wondered|asks?|asked|calculate|determine|compute|estimate|please|you|we|they|i|now|"
+    r"holds?|makes?|costs?|needs?|equals?|gets?|gives?|weighs?|leaves?|approximately|what|until|since|where))$"
+)
+_CONDITION = caseless(r"\b(?:if|when|given|suppose|assuming|after|since|while|because|whenever)\b")
+_NEW_SUBJECT = caseless(rf" (?=(?:he|she|they|we|i|there)(?: [a-z']{{1,20}}){{1,4}} \$?{PLACEHOLDER})")
+_OPENS_A_QUESTION = caseless(r"\b(?:how|what|which|find|calculate|compute|determine|evaluate)\b")
+_CHINESE_STATEMENT = re.compile(rf"[有了每长宽高重买用剩多少][^{PLACEHOLDER}]{{0,4}}{PLACEHOLDER}")
+_CHINESE_QUESTION = re.compile(
+    r"(?:[两二三]人|他们)?(?:一共|总共)|还[剩有要需差]|现在|请?问|(?<![要需请追])求|那么|平均每|可以|几天|需要"
+)
+_LOOK_BACK = 16
 
 
 @dataclass(frozen=True)
@@ -47,6 +74,63 @@ class Question:
     span: Span
     is_interrogative: bool
     is_one_of_several: bool
+
+
+def close_run_on(masked: TrackedText, language: Language) -> TrackedText:
+    """Put in the marks that are missing where statements run on into the question."""
+    if language == "other":
+        return masked
+    spans = _split(masked.string, language)
+    if language == "zh":
+        return masked.edit(_chinese_marks(masked.string) if len(spans) == 1 else ())
+    return masked.edit(_english_marks(masked.string, *spans[-1]))
+
+
+def is_run_on(masked: str, question: Question, language: Language) -> bool:
+    """Whether a Chinese text of several statements is still one clause."""
+    is_one_clause = language == "zh" and question.span == (0, len(masked)) and "的" not in masked
+    return is_one_clause and len(_CHINESE_STATEMENT.findall(masked)) > 1
+
+
+def _can_end(masked: str, position: int) -> bool:
+    return not _UNFINISHED.search(masked, max(0, position - _LOOK_BACK), position)
+
+
+def _follows_two_amounts(masked: str, start: int, position: int) -> bool:
+    ends_in_amount = _ENDS_IN_AMOUNT.search(masked, max(0, position - _LOOK_BACK), position)
+    return bool(ends_in_amount) and masked.count(PLACEHOLDER, start, position) > 1
+
+
+def _english_marks(masked: str, start: int, end: int) -> list[Edit]:
+    first = masked.find(PLACEHOLDER, start, end)
+    gap = _RUN_ON_QUESTION.search(masked, first, end) if first >= 0 else None
+    if not gap or not _can_end(masked, gap.start()) or _OPENS_A_QUESTION.search(masked, start, gap.start()):
+        return []
+    if gap["verbless"] and not _follows_two_amounts(masked, start, gap.start()):
+        return []  # "The 5 boys ate how many apples?"
+    if "," in masked[start : gap.start()]:  # the writer does punctuate, and meant one sentence
+        return []
+    marks: list[Edit] = [(*gap.span(), ". ")]
+    if condition := _CONDITION.search(masked, start, gap.start()):  # it belongs to the question
+        space = condition.start() - 1
+        if condition[0].lower() != "if" or space <= first or masked[space] != " " or not _can_end(masked, space):
+            return []
+        marks = [(space, space + 1, ". "), (*gap.span(), ", ")]
+    subjects = _NEW_SUBJECT.finditer(masked, first, marks[0][0])
+    return [*((*space.span(), ". ") for space in subjects if _can_end(masked, space.start())), *marks]
+
+
+def _chinese_marks(masked: str) -> list[Edit]:
+    last = masked.rfind(PLACEHOLDER)
+    opener = _CHINESE_QUESTION.search(masked, last + 1)
+    if not opener or masked.count(PLACEHOLDER) < 2 or not _CHINESE_STATEMENT.search(masked):
+        return []
+    before, asked = masked[: opener.start()], masked[opener.start() :]
+    is_linked = any(link in before for link in "的和与") and len(_CHINESE_STATEMENT.findall(before)) < 2
+    if is_linked or "的" in before[last:]:
+        return []  # one clause with a long subject
+    asks = _INTERROGATIVE.search(asked) or _ORDER.search(asked)
+    return [(opener.start(), opener.start(), ", ")] if asks and not _INTERROGATIVE.search(before) else []
 
 
 def find_question(masked: str, language: Language, rule: QuestionRule) -> Question:

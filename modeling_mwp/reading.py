@@ -10,7 +10,7 @@ from .normalization import is_tokenised, normalize_spacing, punctuate_chinese, s
 from .numerals import Numeral, Passage
 from .problem import Problem, Quantity
 from .quantities import find_numerals
-from .question import Question, QuestionRule, find_question
+from .question import Question, QuestionRule, close_run_on, find_question, is_run_on
 from .tracked_text import TrackedText
 from .worksheet import strip_worksheet
 
@@ -36,11 +36,14 @@ def read_problem(text: str, question: QuestionRule = "asking") -> Problem:
         raise ProblemError(" ".join(["The problem has no quantity to compute with.", *warnings]))
 
     masked = space_placeholders(clean.edit((numeral.start, numeral.end, numeral.mask) for numeral in counted))
+    masked = close_run_on(masked, language)
     asked = find_question(masked.string, language, question)
     question_span = masked.source(*asked.span)
     if asked.is_one_of_several:
         quoted = "".join(filter(str.isprintable, " ".join(text[slice(*question_span)].split())))
         warnings.append(f'The problem asks more than one question; this answers "{quoted}"')
+    if is_run_on(masked.string, asked, language):
+        warnings.append("The problem has no punctuation, so all of it was taken for the question.")
     final, masked_span = _punctuate(masked.string, asked, language)
     quantities = tuple(_quantity(text, clean, numeral) for numeral in counted)
     return Problem(text, quantities, question_span, final, masked_span, language, tuple(warnings))

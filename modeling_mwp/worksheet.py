@@ -41,6 +41,7 @@ _LABELS = rewrites(
     (rf" ?{_MARKS}", ""),
     (rf"\A(?:(?:{_LABEL}|{_MARKS_AT_AN_EDGE})[ \n]?){{1,6}}(?=.)", ""),
     (rf"(?<=[.?!。\n])[ \n]?(?:{_MARKS_AT_AN_EDGE}|[(\[]\d{{1,2}}[)\]]\Z)", ""),
+    (r"(?i)(?<=\?)[ \n]?(?:\d\d? ?(?:marks?|pts?)\.?|/ ?\d\d?)\Z", ""),
     # The parts of a problem: "(a) How many ...? (b) Find ...".
     (rf"(?<=[.?!。:;\n]) ?(?:\((?:[a-d1-9]|i{{1,3}})\)|[a-d1-9]\))(?= ?[A-Z{HAN}]| (?:how|what|find))", ""),
     (r"(?<=[.?!:]\n)[1-9a-d]\. (?=[A-Z])|(?<=[.?!\n]) ?(?:Question|Q) ?:", ""),
@@ -66,6 +67,9 @@ _INSTRUCTION = (
     r"|simplify(?: your answer)?(?: if possible)?|(?:得数|结果)?保留[一二两三\d]位小数"
     r"|(?:do not|don't) use a calculator|no calculators?(?: allowed)?|(?:let's )?(?:think|solve(?: it)?) step.by.step"
     r"|use (?:pictures|words|numbers)[a-z, ]{0,60}|why|how do you know|hint:[^\d().?]{1,80}+"
+    r"|(?:answer|explain) in (?:\d|one|two|a) (?:(?:full|complete) )?sentences?"
+    r"|(?:use|show|solve (?:it )?in) (?:\d|two|three) (?:different )?(?:methods|ways|strategies)"
+    r"|请?用[两二三\d]种(?:不同的)?方法(?:解答|计算|解)?"
     r"|include units|thanks(?: in advance)?|thank you|(?:can you )?help(?: me)?(?: please)?|good luck"
     r"|请?(?:写出|列出)(?:计算|解题|解答)?(?:过程|算式|步骤)|请?列(?:综合算)?式(?:计算|解答)?|请?(?:用|列)方程解答?"
     r"|请?说明理由|请解答|谢谢)"

@@ -54,6 +54,7 @@ It is $\$20$ with $15\%$ off $1{,}000$ and $5\text{ kg}$. | 20 0.15 1000 5
 It is 12.5 %, 33 1/3%, ½% or 5 percentage points. | 0.125 1/3 0.005 5
 It grows 10-15% a year. | 0.1 0.15
 It was −3, then -2°C, then –5, with -$20 and $-5 in the bank. | -3 -2 -5 -20 -5
+Take %20 off ${3 \over 4}$ of 3·5 cm. | 0.2 3/4 3.5
 What is 20 - 5? | 20 5
 Read pages 20 - 35, 40–50 and 5 to 10. | 20 35 40 50 5 10
 A 5-year-old has 3 shares—4 toys. | 5 3 4
@@ -81,6 +82,19 @@ What is 10 minus 4? | 10 4
 I HAVE TWELVE EGGS AND USE HALF. | 12 1/2
 She has one dog and gave one to Al. | 1 1
 The city has 2.5 million people and gains 1 million. How many million now? | 2.5 1
+Add 1 million 200 thousand, then 3 thousand 500, then 2 hundred and 50. | 1200000 3500 250
+Add one million 200 thousand to 1 million 2 hundred 50 thousand. | 1200000 1250000
+It had 5 million 3 years ago, 3 hundreds and 7 twenties. | 5000000 3 300 7
+He won 5 grand, 2 grand pianos, 1.5M views and a million and a half. | 5000 2 1500000 1500000
+He is paid time-and-a-half, time and a half or double time. | 3/2 3/2 2
+He ate a pizza and a half in an hour and a quarter. | 3/2 5/4
+He has 2 bags and a half of flour, 2 figs and a half of a melon. | 5/2 2 1/2
+It rose threefold, to half as many again as a baker's dozen. | 3 3/2 13
+A baker's dozen is 13. | 13
+It is point five, nought point five, 2 point 5 or two point twenty-five. | 0.5 0.5 2.5 2.25
+It is half a percent, 10 to 15 percent or 20 pc off. | 0.005 0.1 0.15 0.2
+Add 10 to 15% of 80. | 10 0.15 80
+He gave half to 3 boys. | 1/2 3
 """
 NOT_QUANTITIES = """
 One day Tom found 5 shells. No one came. Each one is red. | 5
@@ -96,6 +110,7 @@ A double room costs $80. He hit 3 doubles. | 80 3
 Dozens of cats and hundreds of dogs eat 2 meals. | 2
 At 9 a.m. a shop had 30 buns. By 5 p.m. it sold 12. | 30 12
 At half past two, or at 5 o'clock, he ate 4. | 4
+At seven thirty he ate 4. | 4
 The bus leaves at 08.30 with 40 people. | 40
 On March 3 he had 5. In May 30 students came. On 4 July 2020 he had 6. | 5 30 6
 In the 1990s Class 4B had 28 sheets of A4 and 3D glasses. | 28
@@ -117,6 +132,12 @@ CHINESE = """
 张三有5元，百货商店有二百五十千克，星期三买三点五米。 | 5 250 3.5
 一个数的三倍加五等于二十。 | 3 5 20
 四年级一班有45人，二班有42人。 | 45 42
+三块五，3元5角，三元五角八分，12块5，十块零五分，三块半，八毛五。 | 3.5 3.5 3.58 12.5 10.05 3.5 8.5
+一米五，一米七五，1米05，三斤二两，两块五一本。 | 1.5 1.75 1.05 3.2 2.5
+每支3元一共买5支，5元一支，10元三斤，3块三明治，5元半斤。 | 3 5 5 10 3 3 5 1/2
+翻了一番，翻两番，是双倍，走了一刻钟，买两打鸡蛋和半打铅笔。 | 2 4 2 15 24 6
+3路公交车上有三男四女，小红有一个。 | 3 4 1
+一个两位数，十位是3，个位是5。 | 3 5
 """
 BENCHMARKS = """
 用去(1/5)，还剩1(1/2)米，是20%．3天用完． | 1/5 3/2 0.2 3
@@ -155,6 +176,13 @@ She climbs from the 3rd floor to the 9th in 60 seconds. | 60 | 3rd
 From March 3 to March 9 he reads 5 a day. How many days is that? | 5 | date
 It has 2.5 million and gains 500,000. How many million now? | 2.5 500000 | scale
 来了七八个人，每人5元。 | 5 | 七八
+They have 2 million and 500 thousand. | 2000000 500000 | 2 million
+He has two hundred 20 kg bags. | 200 20 | two hundred
+He has a couple of dogs and 3 cats. | 3 | a couple
+He has a couple dozen eggs. | 24 | a couple
+月薪1w，花了3000。 | 10000 3000 | 1w
+小明有五苹果，吃了2个。 | 2 | 五
+小明有5个小红比他多3个小红有几个 | 5 3 | punctuation
 """
 
 
@@ -174,6 +202,9 @@ He has twice as many. | twice | number | He has # times as many.
 The price doubled. | doubled | number | The price multiplied by #.
 He has two dozen eggs. | two dozen | number | He has # eggs.
 He owes -£20. | -£20 | number | He owes $#.
+He gets time-and-a-half. | time-and-a-half | fraction | He gets # times the rate.
+每支三块五。 | 三块五 | number | 每支#块。
+每支3元5角。 | 3元5角 | number | 每支#元。
 打八折出售。 | 八折 | percent | 打#折出售。
 占百分之四十。 | 百分之四十 | percent | 占#%。
 """

@@ -100,7 +100,18 @@ WORDS = """
 one two twenty hundred million dozen half a an and third quarters twice doubled point minus percent of
 一 两 三 十 百 千 万 亿 零 半 点 分之 折 成 又 负 第 个 米 月 多少 多少万 ， 。 、 ½ ² ① ５ İ ſ
 """
-PHRASES = ["How many", "Show your work.", " below zero", "March ", "at "]
+PHRASES = [
+    "块",
+    "角",
+    " how many are",
+    " he has ",
+    "time and a half",
+    "How many",
+    "Show your work.",
+    " below zero",
+    "March ",
+    "at ",
+]
 PIECES = [*WORDS.split(), *PHRASES, *" " * 12, "\n", "\x1b[", "\x00", "\ud800", PLACEHOLDER]
 TEXTS = st.text() | st.lists(st.sampled_from(PIECES), max_size=30).map("".join)
 

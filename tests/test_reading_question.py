@@ -18,6 +18,19 @@ QUESTIONS = [
     ("Tom has 5 and eats 2. ", "He has ___ left.", " He is happy."),
     ("They sit and count 5 birds. ", "How many legs is that?", ""),
     ("Tom has 5. ", "The number left is", ""),
+    ("tom has 5 apples he buys 3 more ", "how many does he have", ""),
+    ("a car goes 60 miles in 2 hours ", "what is its speed", ""),
+    ("a room is 4 m by 5 m ", "find the area", ""),
+    ("tom has 5 apples ", "if he buys 3 more how many does he have", ""),
+    ("12 cookies 4 kids ", "how many each", ""),
+    ("Jo has 8 and loses 3... ", "how many are left?", ""),
+    ("", "if tom has 5 and buys 3 how many does he have", ""),
+    ("", "The 5 boys ate how many apples?", ""),
+    ("", "Tom has 5 and wants to know how many are left after 2.", ""),
+    ("小明有5个苹果吃了2个", "还剩几个", ""),
+    ("每支笔2元 ", "买5支要多少钱", ""),
+    ("", "3个苹果和5个梨一共多少个", ""),
+    ("", "长5米宽3米的长方形面积是多少？", ""),
     ("小明有5个，吃了2个，", "还剩多少个？", ""),
     ("修120米，", "多少天可以修完．", "（每天修2.4米）"),
     ("她看了46页。", "再看多少页，就正好看完？", ""),
@@ -46,6 +59,7 @@ def test_the_papers_rule_takes_the_last_sentence() -> None:
         ("Tom has 10 and eats 3. How many did he eat? ", "How many are left?"),
         ("Tom has 10 and eats 3. (a) How many are left? (b) ", "Find the total."),
         ("Tom has 10 and eats 3. ", "How many did he eat and how many are left?"),
+        ("Jo has 8 and Al 3. ", "What is the sum and what is the difference?"),
         ("男生有20人，女生有多少人，", "一共有多少人？"),
     ],
 )
@@ -60,6 +74,7 @@ LABELS = ["7. ", "7.", "7) ", "(a) ", "1a. ", "Q3. ", "Q.1 ", "Question 4\n", "*
 LABELS += ["Page 34, #5: ", "Name: ____ Date: ____\n1. ", "Hi! Can you help me? ", "\ufeff", "- ", "## Exercise 2b\n"]
 TRAILERS = [" Show your work.", " [2]", " (3 marks)", " ____ kg", "\nAnswer: ______", "??", " Explain. Thanks!", " 🤔"]
 TRAILERS += [" Round your answer to 2 decimal places.", " A) 5 B) 6 C) 7 D) 8", "\n\n......... kg\n(2)", "\r\n", "\x00"]
+TRAILERS += [" 2 marks", " /2", " Answer in 1 sentence.", " Use 2 different methods."]
 TYPED = [
     *(label + CLEAN for label in LABELS),
     *(CLEAN + trailer for trailer in TRAILERS),
@@ -99,6 +114,15 @@ def test_typed_form_reads_as_its_clean_form(typed: str, clean: str) -> None:
 )
 def test_a_quantity_is_not_taken_for_a_label(text: str) -> None:
     assert len(read_problem(text).quantities) == 2
+
+
+@pytest.mark.parametrize(
+    "clean",
+    ["tom has 5 apples. he buys 3 more. how many does he have?", "小明有5个苹果，吃了2个，还剩几个？"],
+)
+def test_text_without_punctuation_reads_as_its_clean_form(clean: str) -> None:
+    typed = clean.translate(str.maketrans("，", " ", ".?？"))
+    assert read_problem(typed).masked == read_problem(clean).masked
 
 
 def test_numbers_of_a_list_are_not_quantities() -> None:
