@@ -1,6 +1,6 @@
 """Runs a small PyTorch function on ONNX Runtime, by calling it once on symbols and recording what it does.
 
-A decoding step is hundreds of tiny operations, whose cost in PyTorch is nearly all overhead. PyTorch's own exporter takes
+A decoding step is hundreds of tiny operations, whose cost in PyTorch is nearly all overhead. PyTorch's exporter takes
 seconds; this one takes milliseconds, because it knows only the operations that the decoder's networks use.
 """
 

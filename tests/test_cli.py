@@ -9,8 +9,8 @@ from tiny import TEXTS, overfit, tiny
 
 from modeling_mwp import MwpError, solve
 from modeling_mwp.checkpoints import save_pretrained
-from modeling_mwp.cli.evaluate import _trained_on
 from modeling_mwp.cli.main import mwp
+from modeling_mwp.data.registry import trained_on
 from modeling_mwp.evaluation.metrics import calibration_error, coverage_curve
 
 
@@ -150,11 +150,11 @@ def test_evaluate_counts_every_problem_and_breaks_accuracy_down(run, tmp_path):
 
 
 def test_a_test_result_is_refused_for_problems_that_the_model_was_trained_on():
-    assert _trained_on({"train": {"mawps": 1}, "fold": None}, "mawps", "test", None)
-    assert _trained_on({"train": {"mawps": 1}, "fold": 0}, "mawps", "test", 1)
-    assert not _trained_on({"train": {"mawps": 1}, "fold": 0}, "mawps", "test", 0)
-    assert _trained_on({"train": {"svamp": 1}}, "asdiv-a", "test", None)
-    assert not _trained_on({"train": {"gsm8k": 1}}, "gsm8k", "test", None)
+    assert trained_on({"train": {"mawps": 1}, "fold": None}, "mawps", "test", None)
+    assert trained_on({"train": {"mawps": 1}, "fold": 0}, "mawps", "test", 1)
+    assert not trained_on({"train": {"mawps": 1}, "fold": 0}, "mawps", "test", 0)
+    assert trained_on({"train": {"svamp": 1}}, "asdiv-a", "test", None)
+    assert not trained_on({"train": {"gsm8k": 1}}, "gsm8k", "test", None)
 
 
 def test_calibration_error_and_coverage():

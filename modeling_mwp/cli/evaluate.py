@@ -20,14 +20,6 @@ def _load(dataset: str, split: str, fold: int | None, data_dir: Path | None) -> 
     return [row for one in folds for row in load_benchmark(dataset, data_dir, one, [split])[split].to_list()]
 
 
-def _trained_on(settings: dict[str, Any], dataset: str, split: str, fold: int | None) -> bool:
-    trained = {name.partition(":")[0] for name in settings.get("train", ())}
-    if "svamp" in trained and (dataset in ("mawps", "asdiv-a")):  # SVAMP's training split is made of those two
-        return True
-    other_folds = dataset == "mawps" and (fold is None or fold != settings.get("fold"))
-    return dataset in trained and (split == "train" or other_folds)
-
-
 def _report(summary: dict[str, Any]) -> Iterator[str]:
     yield printable(f"{summary['dataset']}: {summary['problems']:,} problems, {summary['unanswered']:,} unanswered")
     yield f"Value accuracy: {summary['value_accuracy']:.1%} ({summary['correct']:,} right)"
@@ -76,6 +68,7 @@ def evaluate(
         raise click.UsageError("A result file holds a benchmark's whole test split: give only --dataset.")
     with reporting():
         from ..data.own import load_problems
+        from ..data.registry import trained_on
         from ..evaluation.results import write_result
         from ..evaluation.scoring import score, summarize
         from ..locating import TRAINING_NAME, locate, read_json
@@ -87,7 +80,7 @@ def evaluate(
         left_out = {}
         if source is None:
             rows = _load(str(dataset), split, fold, data_dir)
-            if _trained_on(training.get("settings", {}), str(dataset), split, fold):
+            if trained_on(training.get("settings", {}), str(dataset), split, fold):
                 if results_dir is not None:
                     raise MwpError(f"the model was trained on these {dataset} problems, so they give no test result")
                 click.echo(f"Warning: the model was trained on these {dataset} problems.", err=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 from .download import DataFile
 from .formats import Record, read_math23k, read_mawps, read_placeholder_row, read_svamp
@@ -154,3 +155,12 @@ BENCHMARKS: Mapping[str, Benchmark] = {
         },
     ),
 }
+
+
+def trained_on(settings: Mapping[str, Any], dataset: str, split: str = "test", fold: int | None = None) -> bool:
+    """Whether a run with these recipe `settings` trained on problems of this split; with no `fold`, of any fold."""
+    trained = {name.partition(":")[0] for name in settings.get("train", ())}
+    if "svamp" in trained and dataset in ("mawps", "asdiv-a"):  # SVAMP's training split is made of these two
+        return True
+    other_folds = BENCHMARKS[dataset].cross_validated and (fold is None or fold != settings.get("fold"))
+    return dataset in trained and (split == "train" or other_folds)

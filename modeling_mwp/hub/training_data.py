@@ -83,11 +83,3 @@ def titles(names: Iterable[str]) -> list[str]:
 def validation_sources(training: Training) -> list[str]:
     """The data that chose the checkpoint and fitted its confidence."""
     return titles(training["history"][-1]["by_source"] if training.get("history") else [])
-
-
-def trained_on_test(training: Training, dataset: str) -> bool:
-    """Whether a result on `dataset` includes problems that the model was trained on."""
-    trained = {name.removesuffix(":train") for name in training["sources"]}
-    if "svamp" in trained and dataset in ("mawps", "asdiv-a"):  # SVAMP's training split is made of these two
-        return True
-    return f"{dataset}:test" in trained or (dataset in trained and BENCHMARKS[dataset].cross_validated)
