@@ -100,6 +100,11 @@ def make_solution(
             error = f"the model's steps cannot be worked: {failure}"
 
     read = Solution(problem.text, question=problem.question, warnings=list(problem.warnings))
+    if len(problem.quantities) > settings.max_steps + 1:
+        count = len(problem.quantities)
+        read.warnings.append(
+            f"Using all {count} quantities would pass the model's limit of {settings.max_steps} steps."
+        )
     if not answers:
         return replace(read, quantities=_quantities(problem, []), error=error)
     best, *others = answers

@@ -76,6 +76,7 @@ def test_reaching_the_step_limit_is_an_error_and_never_a_partial_total(beam_size
     (solution,) = answers(*scripted(script, max_steps=1, beam_size=beam_size), TEXTS[:1])
     assert solution.answer is None
     assert "limit of 1 steps" in solution.error
+    assert "Using all 3 quantities would pass" in solution.warnings[0]
 
 
 def test_confidence_is_calibrated_and_can_be_a_reason_to_abstain():

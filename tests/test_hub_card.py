@@ -133,3 +133,10 @@ def test_an_unsound_checkpoint_is_explained_and_leaves_no_folder(tmp_path, file,
     assert result.exit_code == 2
     assert cause in result.stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_a_second_stage_lists_the_first_ones_data_too(tmp_path):
+    second = {"recipe": "more", "settings": {"start_from": "first"}, "sources": {"gsm8k": {"problems": 2000}}}
+    card = str(card_of(TRAINING | second | {"earlier": TRAINING}, tmp_path))
+    for expected in ("| MAWPS (train) | 1,500 |", "| GSM8K (train) | 2,000 |", "license: apache-2.0", "Then recipe"):
+        assert expected in card

@@ -18,7 +18,7 @@ from ..solution import DOUBTFUL_BELOW
 from .examples import Example, solve_examples
 from .resources import HUB_CARD
 from .scores import GROUPS, Score, find_scores
-from .training_data import Origin, Training, titles, training_sources, validation_sources
+from .training_data import Origin, Training, stages, titles, training_sources, validation_sources
 
 HUB_DATASETS = {"gsm8k": "openai/gsm8k", "mathqa": "allenai/math_qa"}  # those that their makers keep on the Hub
 TAGS = [TASK, "math", "deep-sets", "custom_code", "endpoints-template"]
@@ -26,7 +26,7 @@ TAGS = [TASK, "math", "deep-sets", "custom_code", "endpoints-template"]
 
 def _base_model(model: MwpModel, training: Training | None) -> str | None:
     """The encoder's Hub id; None for one that came from a folder."""
-    settings = training["settings"] if training else {}
+    settings = stages(training)[0]["settings"] if training else {}
     name = model.config.encoder_config.name_or_path
     if not settings.get("start_from"):  # such a run ignores its recipe's encoder
         name = settings.get("encoder", name)
@@ -37,7 +37,7 @@ def _licence(training: Training | None, sources: Iterable[Origin]) -> str | None
     """The weights' licence, which cannot be told unless all the training data is known."""
     if any("-NC" in source.licence for source in sources):
         return "cc-by-nc-4.0"
-    return "apache-2.0" if training and not training["settings"].get("start_from") else None
+    return "apache-2.0" if training and not stages(training)[0]["settings"].get("start_from") else None
 
 
 def _widget(examples: Sequence[Example]) -> list[dict[str, object]]:
@@ -92,6 +92,7 @@ def write_card(name: str, model: MwpModel, processor: MwpProcessor, training: Tr
         processor=processor,
         languages=" and ".join(LANGUAGE_NAMES[code] for code in processor.languages),
         training=training,
+        stages=stages(training) if training else [],
         sources=sources,
         trained=trained,
         validation=validation_sources(training) if training else [],

@@ -9,7 +9,7 @@ from ..data.registry import BENCHMARKS, trained_on
 from ..errors import MwpError
 from ..locating import read_json
 from ..solution import DOUBTFUL_BELOW
-from .training_data import Training
+from .training_data import Training, stages
 
 IDENTITY = ("recipe", "seed", "commit", "validation_accuracy")
 COLUMNS = ("correct", "confidence", "gold_steps", "unused_quantities")
@@ -77,7 +77,7 @@ def find_scores(folder: Path, training: Training) -> list[Score]:
     scores = []
     for dataset in BENCHMARKS:
         path = folder / dataset / f"{training['recipe']}-seed{training['seed']}.json"
-        if not path.is_file() or trained_on(training["settings"], dataset):
+        if not path.is_file() or any(trained_on(run["settings"], dataset) for run in stages(training)):
             continue
         result = read_json(path)
         if any(result.get(name) != training[name] for name in IDENTITY):

@@ -64,15 +64,21 @@ def origin(source: str) -> Origin:
     return Origin(PurePath(source.removesuffix(HELD_OUT)).name, "A file of whoever trained the model", "none stated")
 
 
+def stages(training: Training) -> list[Training]:
+    """The run and those on record that it went on from, earliest first."""
+    return [*(stages(training["earlier"]) if training.get("earlier") else []), training]
+
+
 def training_sources(training: Training) -> dict[Origin, str]:
     """Every source, with the number of its problems that were used."""
+    runs = stages(training)
     counts: Counter[Origin] = Counter()
-    for name, report in training["sources"].items():
+    for name, report in {name: report for run in runs for name, report in run["sources"].items()}.items():
         counts[origin(name)] += report["problems"]
     sources = {source: f"{count:,}" for source, count in counts.items()}
     for source, setting in ((GENERATED, "generated"), (SPOILT, "unanswerable")):
-        if count := training["settings"].get(setting):
-            sources[source] = f"{count:,} an epoch"
+        if amounts := [f"{count:,}" for run in runs if (count := run["settings"].get(setting))]:
+            sources[source] = f"{', then '.join(amounts)} an epoch"
     return sources
 
 

@@ -21,7 +21,7 @@ from ..errors import MwpError
 from ..evaluation.metrics import is_correct
 from ..evaluation.provenance import commit, hardware, has_bf16
 from ..language import detect_language
-from ..locating import TRAINING_NAME
+from ..locating import TRAINING_NAME, locate, read_json
 from ..modeling import MwpModel
 from ..solver import Solver
 from .building import build
@@ -112,6 +112,8 @@ class Run:
             raise MwpError(f"{folder} holds a model but no {SNAPSHOT_NAME} to resume from")
         self.wrapped = accelerator.prepare(self.model)
         self.origin = {"commit": commit(), "hardware": hardware(), "processes": accelerator.num_processes}
+        start = None if recipe.start_from is None else locate(recipe.start_from) / TRAINING_NAME
+        self.earlier = read_json(start) if start is not None and start.exists() else None
         folder.mkdir(parents=True, exist_ok=True)
         accelerator.init_trackers(recipe.name, {key: str(value) for key, value in identity.items()})
 
@@ -180,6 +182,7 @@ class Run:
             "validation_accuracy": chosen["accuracy"],
             "sources": self.mixture.report,
             "history": self.progress.history,
+            "earlier": self.earlier,
         }
         write_json(self.folder / TRAINING_NAME, record)
 
