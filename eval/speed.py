@@ -45,7 +45,7 @@ def solving(name: str, sources: Sources, count: int, models: dict[str, Path]) ->
 @click.command(help=__doc__)
 @click.option("--data-dir", type=click.Path(path_type=Path), help="The benchmarks' folder. Default: download them.")
 @click.option("--model", help="A checkpoint with a BERT-like encoder. Default: the bundled one.")
-@click.option("--problems", type=click.IntRange(20, 1000), default=96, help="How many to time from each benchmark.")
+@click.option("--problems", type=click.IntRange(20, 1000), default=64, help="How many to time from each benchmark.")
 @click.option("--threads", type=click.IntRange(1), default=torch.get_num_threads(), show_default=True)
 def main(data_dir: Path | None, model: str | None, problems: int, threads: int) -> None:
     torch.set_num_threads(threads)
@@ -60,7 +60,7 @@ def main(data_dir: Path | None, model: str | None, problems: int, threads: int) 
         figures["start_up"] = time_start_up(
             models, "A shelf holds 18 jars. 7 are added and 4 break. How many are left?"
         )
-        figures["peak_mb"] = {label: peak_megabytes(path, texts, 1000, Path(scratch)) for label, path in models.items()}
+        figures["peak_mb"] = {label: peak_megabytes(path, texts, 600, Path(scratch)) for label, path in models.items()}
         figures["training"] = {
             recipe: time_training(load_recipe(recipe, TRAIN / "recipes"), sources.load(source), language)
             for recipe, source, language in (("english", "mawps", "en"), ("math23k-small", "math23k", "zh"))

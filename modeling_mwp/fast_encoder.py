@@ -86,14 +86,16 @@ class _Int8Graph(_FloatGraph):
 class FastEncoder:
     """`weight` gives each of the encoder's tensors by its name in transformers."""
 
-    def __init__(self, config: Mapping[str, Any], weight: Callable[[str], Tensor], int8: bool) -> None:
+    def __init__(
+        self, config: Mapping[str, Any], weight: Callable[[str], Tensor], int8: bool, threads: int = 1
+    ) -> None:
         self.words = weight("embeddings.word_embeddings.weight")
         first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
         positions = weight("embeddings.position_embeddings.weight")[first:].float()
         self.positions = (positions + weight("embeddings.token_type_embeddings.weight")[0]).numpy()
 
         graph = (_Int8Graph if int8 else _FloatGraph)(config, weight)
-        self.session = start_session(graph.encoder(), torch.get_num_threads())
+        self.session = start_session(graph.encoder(), threads)
 
     def __call__(self, input_ids: Tensor, attention_mask: Tensor, marks: Tensor | None = None) -> Tensor:
         rows, length = input_ids.shape

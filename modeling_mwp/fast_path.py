@@ -1,9 +1,11 @@
 """Loads a checkpoint for speed: its networks on ONNX Runtime, and no import of transformers."""
 
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 
+import torch
 from safetensors import safe_open
 from tokenizers import Tokenizer
 from torch import Tensor
@@ -19,6 +21,17 @@ from .tracing import traced
 
 Encoder = Callable[[Tensor, Tensor, Tensor | None], Tensor]  # token ids, attention mask and marks to hidden states
 PAIR_MARGIN = 6.0
+
+
+@contextmanager
+def one_torch_thread() -> Iterator[None]:
+    """PyTorch's idle threads spin, and would take the cores from ONNX Runtime's."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _weights(path: Path, prefix: str) -> Callable[[str], Tensor]:
@@ -80,10 +93,11 @@ def load_fast(folder: Path) -> tuple[Featurizer, Encoder, Decoder, Encoder] | No
     _trace_networks(decoder)
 
     encoder_weight = _weights(folder / WEIGHTS_NAME, "encoder.")
-    precise = cache(lambda: FastEncoder(encoder_config, encoder_weight, int8=False))  # built at the first close call
+    build = partial(FastEncoder, encoder_config, encoder_weight, threads=torch.get_num_threads())
+    precise = cache(lambda: build(int8=False))  # built at the first close call
     return (
         Featurizer(tokenizer, settings, processor["max_tokens"], processor["languages"], processor["question"]),
-        FastEncoder(encoder_config, encoder_weight, int8=True),
+        build(int8=True),
         decoder,
         lambda *inputs: precise()(*inputs),
     )

@@ -11,7 +11,7 @@ import torch
 from .decoder import Decoder
 from .decoding import Derivation, check_top_k, search
 from .errors import ProblemError
-from .fast_path import Encoder, load_fast
+from .fast_path import Encoder, load_fast, one_torch_thread
 from .features import Features, Featurizer
 from .locating import locate
 from .problem import Problem
@@ -70,10 +70,13 @@ class Solver:
                 solutions[index] = refusal(text, error)
 
         beam_size = beam_size or settings.beam_for(top_k)
-        found = self._search(self.encoder, features, max(top_k, 2), beam_size)
-        if self.precise_encoder is not None:
-            close = {index: features[index] for index, derivations in found.items() if _is_close(derivations)}
-            found |= self._search(self.precise_encoder, close, top_k, beam_size)
+        if self.precise_encoder is None:
+            found = self._search(self.encoder, features, top_k, beam_size)
+        else:
+            with one_torch_thread():
+                found = self._search(self.encoder, features, max(top_k, 2), beam_size)
+                close = {index: features[index] for index, derivations in found.items() if _is_close(derivations)}
+                found |= self._search(self.precise_encoder, close, top_k, beam_size)
         for index, derivations in found.items():
             solutions[index] = make_solution(problems[index], derivations[:top_k], settings, min_confidence)
         return [solutions[index] for index in range(len(texts))]

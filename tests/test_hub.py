@@ -297,9 +297,7 @@ def test_training_checks_the_hub_first_and_publishes_at_the_end(hub, python, tmp
     own, recipe, output = tmp_path / "own.csv", tmp_path / "tiny.toml", tmp_path / "run"
     own.write_text("problem;equation\n" + "".join(f"{text};{equation}\n" for text, equation in PROBLEMS.items()))
     encoder = save_tiny_encoder(tmp_path / "encoder")
-    recipe.write_text(
-        f"encoder = '{encoder}'\ntrain = {{ '{own}' = 1 }}\nvalidation = ['{own}']\nprecision = 'float32'"
-    )
+    recipe.write_text(f"encoder = '{encoder}'\ntrain = {{ '{own}' = 1 }}\nprecision = 'float32'")
     arguments = ["--recipe", recipe, "--output-dir", output, "--push-to-hub", "org/trained"]
 
     assert_refused([python(train, ROOT / "train", arguments, package=True)], "no Hub token")

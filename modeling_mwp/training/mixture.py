@@ -29,6 +29,10 @@ def load_sources(recipe: Recipe, sources: Sources) -> tuple[dict[str, Rows], dic
     validation = {name: sources.load(name) for name in recipe.validation or [trained[0] + HELD_OUT]}
     held_out = {row["problem"] for rows in validation.values() for row in rows}
     train = {name: [row for row in sources.load(name) if row["problem"] not in held_out] for name in recipe.train}
+    if emptied := [name for name, rows in train.items() if not rows]:
+        raise MwpError(
+            f"every problem of {emptied[0]} is also a validation problem: validate on {emptied[0]}{HELD_OUT}"
+        )
     return train, validation
 
 

@@ -15,7 +15,7 @@ from ...training.recipe import Recipe
 from ...training.trainer import make_optimizer
 from .timing import milliseconds
 
-BATCHES = 4
+BATCHES = 2
 
 
 def time_training(recipe: Recipe, rows: Rows, language: str) -> dict[str, float]:
@@ -25,7 +25,7 @@ def time_training(recipe: Recipe, rows: Rows, language: str) -> dict[str, float]
     optimizer = make_optimizer(model.train(), recipe)
     usable = Preparer(processor, [], recipe.max_train_tokens).examples(rows, Counter())
     examples = sorted(itertools.islice(usable, 1024), key=lambda example: len(example.features.input_ids))
-    # One batch from the middle of each quarter by length, as length bucketing gives them.
+    # One batch from the middle of each half by length, as length bucketing gives them.
     starts = [(2 * index + 1) * len(examples) // (2 * BATCHES) - recipe.batch_size // 2 for index in range(BATCHES)]
     chunks = [examples[start : start + recipe.batch_size] for start in starts]
     batches = [processor.featurizer.collate([e.features for e in one], [e.labels[0] for e in one]) for one in chunks]

@@ -1,0 +1,61 @@
+"""The checkpoint that ships, and the figures that are published for it."""
+
+import json
+import re
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+from transformers import AutoModel, AutoProcessor
+
+from modeling_mwp import solve
+from modeling_mwp.locating import BUNDLED
+
+ROOT = Path(__file__).parent.parent
+PROBLEMS = {
+    "A shelf holds 18 jars. 7 are added and 4 break. How many are left?": 21,
+    "A pond had 9 ducks and now has 23. How many arrived?": 14,
+    "Priya is 9 years old. She packs 6 boxes with 8 pears in each. How many pears does she pack?": 48,
+    "How many minutes are in 3 hours?": 180,
+}
+
+
+@pytest.mark.parametrize("reference", [False, True])
+def test_it_solves_with_no_download(reference):
+    assert [solution.answer for solution in solve(PROBLEMS.keys(), reference=reference)] == list(PROBLEMS.values())
+
+
+def test_the_auto_classes_load_it_with_no_flag():
+    model, processor = AutoModel.from_pretrained(BUNDLED), AutoProcessor.from_pretrained(BUNDLED)
+    batch = processor(list(PROBLEMS), return_tensors="pt")
+    assert [one.answer for one in processor.decode(model.generate(**batch), batch)] == list(PROBLEMS.values())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The meeting moved to 14 Elm Road and 3 of us will be late, sorry.",
+        "A ship carries 26 sheep and 10 goats. How old is the captain?",
+        "Juan tiene 5 manzanas y compra 3 más. ¿Cuántas tiene?",
+    ],
+)
+def test_it_doubts_or_refuses_what_it_cannot_answer(text):
+    solution = solve(text)
+    assert solution.doubtful or solution.error
+
+
+def test_the_readme_shows_its_real_output():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    problem, shown = re.search(r'mwp solve "(.*?)"\n```\s+```text\n(.*?)\nConfidence', readme, re.DOTALL).groups()
+    assert str(solve(problem)).startswith(shown)
+
+
+def test_the_docs_give_the_accuracy_in_its_result_files():
+    training = json.loads((BUNDLED / "training.json").read_text())
+    paths = list(ROOT.glob(f"eval/results/*/{training['recipe']}-seed{training['seed']}.json"))
+    assert "svamp" in [path.parent.name for path in paths]
+    rows = (ROOT / "docs/evaluation.md").read_text(encoding="utf-8").lower().splitlines()
+    for result in (json.loads(path.read_text()) for path in paths):
+        assert result["validation_accuracy"] == training["validation_accuracy"]
+        figures = f"| {len(result['correct']):,} | {fmean(result['correct']):.1%} |"
+        assert any(row.startswith(f"| {result['dataset']}") and figures in row for row in rows)
