@@ -68,8 +68,9 @@ class Constructor(nn.Module):
 
     def rho(self, *sums: Tensor) -> Tensor:
         """What is left of rho after its first layer's weights, on the summed parts of each network's candidates."""
-        chunks = zip(dict.fromkeys(self.networks), sums, strict=True)
-        return self.norm(torch.cat([self.rho_rest[name](x + self.rho_first[name].bias) for name, x in chunks], 0))
+        biases = {name: self.rho_first[name].get_parameter("bias") for name in self.networks}
+        chunks = zip(biases.items(), sums, strict=True)
+        return self.norm(torch.cat([self.rho_rest[name](chunk + bias) for (name, bias), chunk in chunks], 0))
 
 
 class FlattenedConstructor(Constructor):

@@ -86,7 +86,7 @@ class Symbol:
 
 def traced(function: Callable[..., Any]) -> Callable[..., Any]:
     """`function` for inference on float32 and int64 tensors, traced at its first call."""
-    sessions = []
+    sessions: list[Any] = []
 
     def run(*tensors: Tensor) -> Tensor | list[Tensor]:
         inputs = {f"input{index}": tensor.contiguous().numpy() for index, tensor in enumerate(tensors)}

@@ -136,7 +136,7 @@ def test_an_unsound_checkpoint_is_explained_and_leaves_no_folder(tmp_path, file,
 
 
 def test_a_second_stage_lists_the_first_ones_data_too(tmp_path):
-    second = {"recipe": "more", "settings": {"start_from": "first"}, "sources": {"gsm8k": {"problems": 2000}}}
+    second = {"recipe": "more", "settings": {"start_from": "first"}, "sources": {"gsm8k": {"problems": 90}}}
     card = str(card_of(TRAINING | second | {"earlier": TRAINING}, tmp_path))
-    for expected in ("| MAWPS (train) | 1,500 |", "| GSM8K (train) | 2,000 |", "license: apache-2.0", "Then recipe"):
+    for expected in ("| MAWPS (train) | 1,500 |", "| 2,000, then 90 |", "license: apache-2.0", "Then recipe"):
         assert expected in card

@@ -72,12 +72,16 @@ def stages(training: Training) -> list[Training]:
 def training_sources(training: Training) -> dict[Origin, str]:
     """Every source, with the number of its problems that were used."""
     runs = stages(training)
-    counts: Counter[Origin] = Counter()
-    for name, report in {name: report for run in runs for name, report in run["sources"].items()}.items():
-        counts[origin(name)] += report["problems"]
-    sources = {source: f"{count:,}" for source, count in counts.items()}
+    by_stage: dict[Origin, list[str]] = {}
+    for run in runs:  # stages can share problems, so their counts are not added up
+        counts: Counter[Origin] = Counter()
+        for name, report in run["sources"].items():
+            counts[origin(name)] += report["problems"]
+        for source, count in counts.items():
+            by_stage.setdefault(source, []).append(f"{count:,}")
+    sources = {source: ", then ".join(dict.fromkeys(amounts)) for source, amounts in by_stage.items()}
     for source, setting in ((GENERATED, "generated"), (SPOILT, "unanswerable")):
-        if amounts := [f"{count:,}" for run in runs if (count := run["settings"].get(setting))]:
+        if amounts := [f"{size:,}" for run in runs if (size := run["settings"].get(setting))]:
             sources[source] = f"{', then '.join(amounts)} an epoch"
     return sources
 
