@@ -307,7 +307,7 @@ def test_training_checks_the_hub_first_and_publishes_at_the_end(hub, python, tmp
     repo = hub.repos["org/trained"]
     assert repo.private
     assert "snapshot.safetensors" not in repo.files
-    assert b"| own.csv | 5 |" in repo.files["README.md"]
+    assert b"| own.csv | 4 |" in repo.files["README.md"]  # the fifth is held out
     assert str(tmp_path).encode() not in repo.files["README.md"]
     assert_same(
         python(without_the_package, output, TEXTS), [s.to_dict() for s in answers(*load_pretrained(output), TEXTS)]
