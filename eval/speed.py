@@ -13,7 +13,7 @@ from modeling_mwp.cli.common import reporting
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.evaluation.provenance import commit, hardware
 from modeling_mwp.evaluation.speed.commands import peak_megabytes, time_start_up
-from modeling_mwp.evaluation.speed.solving import save_deepened, time_paper_size, time_solver
+from modeling_mwp.evaluation.speed.solving import save_deepened, time_lists, time_paper_size, time_solver
 from modeling_mwp.evaluation.speed.training import time_training
 from modeling_mwp.expression import operations
 from modeling_mwp.locating import locate
@@ -56,6 +56,7 @@ def main(data_dir: Path | None, model: str | None, problems: int, threads: int) 
         save_deepened(models["model"], models["12_layers"], 12)
         for name in ("svamp", "mathqa"):
             figures[name] = solving(name, sources, problems, models)
+        figures["lists"] = {label: time_lists(load_solver(path)) for label, path in models.items()}
         texts = [row["problem"] for row in sources.load("svamp:test")]
         figures["start_up"] = time_start_up(
             models, "A shelf holds 18 jars. 7 are added and 4 break. How many are left?"

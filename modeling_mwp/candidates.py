@@ -1,52 +1,16 @@
-"""Which steps can be taken next, as ragged index lists over a batch, and what their values are.
+"""Which steps can be taken next, as ragged index lists over a batch.
 
 Shapes: B rows, N operands in a row, K operands kept, O operators, M candidates, D the decoder's width.
-Values here are float64 and only steer the network; answers are worked exactly from the chosen steps.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 
 from .expression import OPERATORS
-from .limits import MAX_EXPONENT, MAX_MAGNITUDE
-
-NOISE = 1e-14  # the relative rounding error below which a value counts as zero or whole
-VALUE_CLASSES = 8
-
-
-def _snap(values: Tensor) -> Tensor:
-    rounded = values.round()
-    return torch.where((values - rounded).abs() <= NOISE * rounded.abs(), rounded, values)
-
-
-def _add(left: Tensor, right: Tensor) -> Tensor:
-    total = left + right
-    return total * (total.abs() > NOISE * left.abs())
-
-
-ARITHMETIC: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
-    "+": _add,
-    "-": lambda a, b: _add(a, -b),
-    "*": torch.mul,
-    "/": torch.div,
-    "^": lambda a, b: torch.where(b.abs() <= MAX_EXPONENT, a**b, torch.nan),
-    "floordiv": lambda a, b: _snap(a / b).floor(),
-    "ceildiv": lambda a, b: _snap(a / b).ceil(),
-    "mod": lambda a, b: _add(a, -b * _snap(a / b).floor()),
-}
-
-
-def work_out(operators: Sequence[str], left: Tensor, right: Tensor) -> Tensor:
-    """Every operator's result, stacked on a new first axis; not finite where it is undefined."""
-    return _snap(torch.stack([ARITHMETIC[symbol](left, right) for symbol in operators]))
-
-
-def value_class(values: Tensor) -> Tensor:
-    """Whether each value is negative, whole and below one in size, as a number under `VALUE_CLASSES`."""
-    return (values < 0) + 2 * (values == values.round()) + 4 * (values.abs() < 1)
+from .limits import MAX_MAGNITUDE
 
 
 def pick(tensor: Tensor, indices: Tensor) -> Tensor:

@@ -9,11 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from .candidates import Candidates
-from .expression import OPERATORS
+from .expression import FAMILIES, OPERATORS, OperatorLayout
 from .layers import mlp
 from .settings import Settings
-
-FAMILIES = ("sum", "product")
 
 
 class Constructor(nn.Module):
@@ -24,22 +22,17 @@ class Constructor(nn.Module):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        rows = [OPERATORS[symbol] for symbol in settings.operators]
-        others = [row.symbol for row in rows if row.family is None]
-        self.networks = [row.family or "other" for row in rows]
+        layout = OperatorLayout.of(settings.operators)
+        self.networks, self.left_part, self.right_part = layout.networks, layout.left_part, layout.right_part
         self.inverse = nn.ModuleDict({family: mlp(settings) for family in FAMILIES})
         self.phi = nn.ModuleDict({family: mlp(settings) for family in FAMILIES})
-        self.side_count = 2 * len(others)
-        self.sides = mlp(settings, outputs=self.side_count * settings.decoder_size) if others else None
-        rho = {name: mlp(settings) for name in [*FAMILIES, *(["other"] if others else [])]}
+        self.side_count = layout.sides
+        self.sides = mlp(settings, outputs=layout.sides * settings.decoder_size) if layout.sides else None
+        rho = {name: mlp(settings) for name in [*FAMILIES, *(["other"] if layout.sides else [])]}
         # The first layer of rho is linear, so it can act on each operand before the sum instead of on each pair after.
         self.rho_first = nn.ModuleDict({name: network[0] for name, network in rho.items()})
         self.rho_rest = nn.ModuleDict({name: network[1:] for name, network in rho.items()})
         self.norm = nn.LayerNorm(settings.decoder_size)
-
-        # Parts come in twos: (itself, its inverse) for each family, then (as left, as right) for each other operator.
-        self.left_part = [2 * [*FAMILIES, *others].index(row.family or row.symbol) for row in rows]
-        self.right_part = [part + (not row.commutative) for part, row in zip(self.left_part, rows, strict=True)]
 
     def parts(self, vectors: Tensor) -> Tensor:
         """[..., D] to [..., P, D]."""

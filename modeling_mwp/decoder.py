@@ -10,7 +10,8 @@ from fractions import Fraction
 import torch
 from torch import Tensor, nn
 
-from .candidates import VALUE_CLASSES, Candidates, allowed_steps, pick, value_class, work_out
+from .arithmetic import VALUE_CLASSES, value_class, work_out
+from .candidates import Candidates, allowed_steps, pick
 from .constructor import CONSTRUCTORS, FlattenedConstructor
 from .context import Relevance, Rest
 from .problem import QUANTITY_KINDS
@@ -54,8 +55,6 @@ class Decoder(nn.Module):
         super().__init__()
         size = settings.decoder_size
         self.settings = settings
-        # For the fast path: skip a pair whose `var` is this far below that of the best two different operands.
-        self.pair_margin: float | None = None
         self.constant_values = [float(Fraction(constant)) for constant in settings.constants]
         self.constants = nn.Embedding(len(settings.constants), size)
         self.relevance = Relevance(settings, encoder_size) if settings.mark_constants else None
@@ -131,10 +130,7 @@ class Decoder(nn.Module):
             variable = kept >= len(self.constant_values)
             pairs &= variable[:, :, None] | variable[:, None]
         pair_var = kept_var[:, :, None] + kept_var[:, None]
-        if self.pair_margin is not None:
-            best = pair_var.where(pairs.triu(1), -torch.inf).amax((1, 2), True)
-            pairs &= pair_var >= best - self.pair_margin
-        results = work_out(self.settings.operators, values[:, :, None], values[:, None])
+        results = work_out(torch, self.settings.operators, values[:, :, None], values[:, None])
         allowed = allowed_steps(self.settings.operators, results, pairs)
         candidates = Candidates.where(allowed)
         row, _, left, right = cells = candidates.row, candidates.op, candidates.left, candidates.right
@@ -153,7 +149,7 @@ class Decoder(nn.Module):
         """The vector [B, D] and the value [B] of one step in each row."""
         op, operands = steps[:, 0], steps[:, 1:]
         rows = torch.arange(len(steps), device=steps.device)
-        value = work_out(self.settings.operators, *state.values.gather(1, operands).unbind(1))[op, rows]
+        value = work_out(torch, self.settings.operators, *state.values.gather(1, operands).unbind(1))[op, rows]
         swapped = (operands[:, 0] > operands[:, 1]).long()
         candidates = Candidates.of_pairs(len(self.settings.operators), swapped, 1 - swapped)
         return self.constructor(self._parts(state, operands.sort().values), candidates)[op * len(steps) + rows], value

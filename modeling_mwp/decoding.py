@@ -2,24 +2,40 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-import torch
-
-from .decoder import Decoder, Scores, State
 from .errors import MwpError
 from .expression import Source
 from .fingerprint import of_constant, of_quantity, of_step
 from .limits import MAX_TOP_K
+from .settings import Settings
 
 PROPOSALS = 16  # candidates read from each row's scores
 WORTH_FOLLOWING = 0.02  # an unfinished path's least probability, as a share of the best path's
 
 Move = tuple[int, int, int]  # operator, left and right operand, as the decoder numbers them
+# Chance, operator, left, right, whether it stops, its place among the candidates, its value and its stop score.
+Proposal = tuple[float, int, int, int, int, int, float, float]
+Choice = tuple[int, int, int, int, int]  # a row, the place of one of its candidates, and that candidate's move
+
+
+class Stepper(Protocol):
+    """A decoder at work on one batch. At first it has a row for each of `problems`."""
+
+    settings: Settings
+    problems: list[int]  # those that have a quantity
+    quantities: int  # in each row, padding included
+    answerable: list[float]  # for every problem of the batch
+
+    def propose(self, count: int) -> list[list[Proposal]]:
+        """Each row's likeliest next steps, best first."""
+
+    def advance(self, choices: Sequence[Choice]) -> None:
+        """Makes one new row of each choice among the steps last proposed."""
 
 
 @dataclass(frozen=True)
@@ -63,21 +79,14 @@ def _first_fingerprints(constants: tuple[str, ...], quantities: int) -> tuple[in
     return (*(of_constant(Fraction(text)) for text in constants), *map(of_quantity, range(quantities)))
 
 
-def _proposals(scores: Scores, paths: list[Path], count: int) -> Iterator[tuple[Path, bool, float]]:
+def _proposals(stepper: Stepper, paths: list[Path], count: int) -> Iterator[tuple[Path, bool, float]]:
     """Each path with each of its best next steps; whether that step stops; and its stop score."""
-    _, operators, kept, _, outputs = scores.logits.shape
-    chances, cells = scores.logits.flatten(1).softmax(1).topk(min(count, operators * kept * kept * outputs))
-    places = scores.candidate.flatten(1).gather(1, cells // outputs)
-    if not len(scores.values):
-        return
-    columns = (scores.kept, chances, cells, places, scores.values[places], scores.stop[places, cells % outputs])
-    for row, (path, operands, *lists) in enumerate(zip(paths, *(column.tolist() for column in columns), strict=True)):
+    for row, (path, proposals) in enumerate(zip(paths, stepper.propose(count), strict=True)):
         backward = path.backward or path.value < 0
-        for chance, cell, place, value, stop_score in zip(*lists, strict=True):
+        for chance, op, left, right, stops, place, value, stop_score in proposals:
             if not chance > 0:
                 break
-            pair, stops = divmod(cell, outputs)
-            moves = (*path.moves, (pair // kept**2, operands[pair // kept % kept], operands[pair % kept]))
+            moves = (*path.moves, (op, left, right))
             child = Path(path.problem, moves, path.probability * chance, row, place, value, backward, path.fingerprints)
             yield child, bool(stops), stop_score
 
@@ -108,20 +117,16 @@ def _best_first(paths: list[Path]) -> list[Path]:
     return sorted(paths, key=lambda path: -path.probability)
 
 
-def _advance(decoder: Decoder, state: State, scores: Scores, paths: list[Path]) -> State:
-    table = torch.tensor([(path.row, path.candidate, *path.moves[-1]) for path in paths], device=state.values.device)
-    rows, places, steps = table[:, 0], table[:, 1], table[:, 2:]
-    result = scores.vectors.index_select(0, places), scores.values.index_select(0, places)
-    return decoder.advance(state.map(lambda tensor: tensor.index_select(0, rows)), steps, result)
+def _advance(stepper: Stepper, paths: list[Path]) -> None:
+    stepper.advance([(path.row, path.candidate, *path.moves[-1]) for path in paths])
 
 
-def _first_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
+def _first_stop(stepper: Stepper, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
     """Beam search; with a beam of one, the best step each time until it is a "stop"."""
     finished: dict[int, dict[Hashable, Path]] = defaultdict(dict)
-    for _ in range(decoder.settings.max_steps):
-        scores = decoder.score(state)
+    for _ in range(stepper.settings.max_steps):
         going_on: dict[int, list[Path]] = defaultdict(list)
-        proposals = _proposals(scores, paths, PROPOSALS if beam_size > 1 else 1)
+        proposals = _proposals(stepper, paths, PROPOSALS if beam_size > 1 else 1)
         for path, stops, _ in sorted(proposals, key=lambda proposal: -proposal[0].probability):
             if stops:
                 _merge(finished[path.problem], f"{path.value + 0.0:.12g}", path)
@@ -130,48 +135,41 @@ def _first_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: in
         paths = []
         for problem, options in going_on.items():
             best = max(path.probability for path in [options[0], *finished[problem].values()])
-            paths += _follow(options, decoder.settings.operators, WORTH_FOLLOWING * best, beam_size)
+            paths += _follow(options, stepper.settings.operators, WORTH_FOLLOWING * best, beam_size)
         if not paths:
             break
-        state = _advance(decoder, state, scores, paths)
+        _advance(stepper, paths)
     for path in paths:  # at the step limit: where the model would rather go on, any answer is a partial one
         if all(path.probability > done.probability for done in finished[path.problem].values()):
             finished[path.problem].clear()
     return {problem: _best_first(list(answers.values())) for problem, answers in finished.items()}
 
 
-def _best_stop(decoder: Decoder, state: State, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
+def _best_stop(stepper: Stepper, paths: list[Path], beam_size: int) -> dict[int, list[Path]]:
     """The paper's rule: take the best step `max_steps` times, and rank the results by their stop scores."""
     taken: list[tuple[float, Path]] = []
-    for _ in range(decoder.settings.max_steps):
-        scores = decoder.score(state)
-        proposals = list(_proposals(scores, paths, 1))
+    for _ in range(stepper.settings.max_steps):
+        proposals = list(_proposals(stepper, paths, 1))
         taken += [(stop_score, path) for path, _, stop_score in proposals]
         if not (paths := [path for path, _, _ in proposals]):
             break
-        state = _advance(decoder, state, scores, paths)
+        _advance(stepper, paths)
     ranked: dict[int, dict[float, Path]] = defaultdict(dict)
     for _, path in sorted(taken, key=lambda item: -item[0]):
         ranked[path.problem].setdefault(path.value, path)
     return {problem: list(answers.values()) for problem, answers in ranked.items()}
 
 
-@torch.inference_mode()
-def search(decoder: Decoder, state: State, top_k: int = 1, beam_size: int | None = None) -> list[list[Derivation]]:
+def search(stepper: Stepper, top_k: int = 1, beam_size: int | None = None) -> list[list[Derivation]]:
     """For each problem up to `top_k` different answers, best first; none if it has no quantity or never stops."""
     check_top_k(top_k)
-    settings = decoder.settings
-    constants, first_result = len(settings.constants), state.vectors.shape[1]
-    problems = state.present[:, constants:].any(1).nonzero()[:, 0]
-    answerable = [1.0] * len(state.question)
-    if decoder.answerable is not None:
-        answerable = decoder.answerable(state.question)[:, 0].float().sigmoid().tolist()
-
-    prints = _first_fingerprints(tuple(settings.constants), first_result - constants)
-    paths = [Path(problem, (), 1.0, fingerprints=prints) for problem in problems.tolist()]
+    settings, answerable = stepper.settings, stepper.answerable
+    constants = len(settings.constants)
+    first_result = constants + stepper.quantities
+    prints = _first_fingerprints(tuple(settings.constants), stepper.quantities)
+    paths = [Path(problem, (), 1.0, fingerprints=prints) for problem in stepper.problems]
     rule = _first_stop if settings.stopping == "first_stop" else _best_stop
-    beam_size = beam_size or settings.beam_for(top_k)
-    found = rule(decoder, state.map(lambda tensor: tensor[problems]), paths, beam_size) if paths else {}
+    found = rule(stepper, paths, beam_size or settings.beam_for(top_k)) if paths else {}
 
     def source(operand: int) -> Source:
         if operand < constants:

@@ -2,7 +2,7 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal
@@ -73,6 +73,28 @@ OPERATORS = {
     )
 }
 JOINS = {(row.family, row.inverts): row.symbol for row in OPERATORS.values() if row.family}
+FAMILIES = ("sum", "product")
+
+
+@dataclass(frozen=True)
+class OperatorLayout:
+    """For each of a model's operators, the constructor's network and the part that it takes of either operand.
+
+    Parts come in twos: (itself, its inverse) for each family, then (as left, as right) for each other operator.
+    """
+
+    networks: list[str]
+    left_part: list[int]
+    right_part: list[int]
+    sides: int  # the number of parts after the families'
+
+    @classmethod
+    def of(cls, symbols: Sequence[str]) -> "OperatorLayout":
+        rows = [OPERATORS[symbol] for symbol in symbols]
+        others = [row.symbol for row in rows if row.family is None]
+        left = [2 * [*FAMILIES, *others].index(row.family or row.symbol) for row in rows]
+        right = [part + (not row.commutative) for part, row in zip(left, rows, strict=True)]
+        return cls([row.family or "other" for row in rows], left, right, 2 * len(others))
 
 
 @dataclass(frozen=True)

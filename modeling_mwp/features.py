@@ -1,13 +1,12 @@
 """From text to the model's inputs. Training and serving share this one path."""
 
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
-import torch
 from tokenizers import Tokenizer
 
 from .alignment import align
@@ -17,7 +16,9 @@ from .parsing import parse_equation
 from .problem import PLACEHOLDER, QUANTITY_KINDS, Problem
 from .reading import read_problem
 from .settings import Settings
+from .solution import Solution
 from .supervision import Path, gold_path
+from .working import refusal
 
 QUANT_TOKEN = "<quant>"
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese", "other": "another language"}
@@ -92,6 +93,14 @@ class Featurizer:
             kinds=[QUANTITY_KINDS.index(quantity.kind) for quantity in problem.quantities],
         )
 
+    def prepare(self, text: str) -> tuple[Problem, Features] | Solution:
+        """The problem and its features, or the refusal that says why there are none."""
+        try:
+            problem = self.read(text)
+            return problem, self.features(problem)
+        except ProblemError as error:
+            return refusal(text, error)
+
     def blank(self) -> Features:
         """Holds the place of a problem that could not be read."""
         return Features([*self.opening, self.quant_id, *self.closing], (0, 1), [], [], [])
@@ -130,7 +139,7 @@ class Featurizer:
         usable = [[step for step in choices if step.op in self.settings.operators] for choices in path]
         return [list(dict.fromkeys(map(move, choices))) for choices in usable]
 
-    def collate(self, batch: Sequence[Features], labels: Sequence[Labels] | None = None) -> Mapping[str, torch.Tensor]:
+    def collate(self, batch: Sequence[Features], labels: Sequence[Labels] | None = None) -> dict[str, np.ndarray]:
         lengths = np.array([len(item.input_ids) for item in batch])
         tokens = np.arange(lengths.max())
         questions = np.array([item.question for item in batch])
@@ -145,7 +154,7 @@ class Featurizer:
         }
         if labels is not None:
             arrays["labels"] = self._pad_labels(labels, [len(item.positions) for item in batch])
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
+        return arrays
 
     def _pad_labels(self, labels: Sequence[Labels], quantities: list[int]) -> np.ndarray:
         steps = max(1, *map(len, labels))

@@ -13,6 +13,7 @@ from .configuration import TASK, MwpConfig
 from .decoder import Decoder, State
 from .decoding import Derivation, search
 from .losses import training_loss
+from .stepping import TorchStepper
 
 if TYPE_CHECKING:  # never run, but transformers copies each file that is named in an import along with the model
     from .pipeline import MwpPipeline  # noqa: F401
@@ -109,4 +110,4 @@ class MwpModel(PreTrainedModel):
     def generate(self, top_k: int = 1, beam_size: int | None = None, **inputs: Any) -> list[list[Derivation]]:
         """Up to `top_k` different answers to each problem, for `MwpProcessor.decode`."""
         inputs.pop("labels", None)
-        return search(self.decoder, self.encode(**inputs), top_k, beam_size)
+        return search(TorchStepper(self.decoder, self.encode(**inputs)), top_k, beam_size)

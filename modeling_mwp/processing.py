@@ -6,6 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+import torch
 from tokenizers import Tokenizer
 from transformers import BatchFeature, ProcessorMixin
 
@@ -16,9 +18,13 @@ from .features import Features, Featurizer, Labels
 from .problem import Problem
 from .settings import FORMAT_VERSION, Settings, check_format
 from .solution import Solution
-from .working import check_min_confidence, make_solution, refusal
+from .working import check_min_confidence, make_solution
 
 SHARED_SETTINGS = ("constants", "operators", "max_steps", "order_free", "constant_pairs")
+
+
+def to_tensors(arrays: Mapping[str, np.ndarray], device: torch.device | None = None) -> dict[str, torch.Tensor]:
+    return {name: torch.from_numpy(array).to(device, non_blocking=True) for name, array in arrays.items()}
 
 
 class MwpBatch(BatchFeature):
@@ -92,17 +98,9 @@ class MwpProcessor(ProcessorMixin):
         texts = [text] if isinstance(text, str) else list(text)
         if equations is not None:
             return self._labelled(texts, [equations] if isinstance(equations, str) else equations, any_order=False)
-        problems: list[Problem | Solution] = []
-        features = []
-        for one in texts:
-            try:
-                problem = self.featurizer.read(one)
-                features.append(self.featurizer.features(problem))
-                problems.append(problem)
-            except ProblemError as error:
-                features.append(self.featurizer.blank())
-                problems.append(refusal(one, error))
-        return self._batch(problems, features)
+        prepared = [self.featurizer.prepare(one) for one in texts]
+        pairs = [(one, self.featurizer.blank()) if isinstance(one, Solution) else one for one in prepared]
+        return self._batch([problem for problem, _ in pairs], [features for _, features in pairs])
 
     def collate(self, rows: Sequence[Mapping[str, Any]]) -> MwpBatch:
         """The collator for a `DataLoader` or `Trainer`, over rows with `problem` and `equation`.
@@ -133,7 +131,7 @@ class MwpProcessor(ProcessorMixin):
     ) -> MwpBatch:
         if not problems:
             raise MwpError("there are no problems in the batch")
-        batch = MwpBatch(dict(self.featurizer.collate(features, labels)))
+        batch = MwpBatch(to_tensors(self.featurizer.collate(features, labels)))
         batch.problems = list(problems)
         return batch
 

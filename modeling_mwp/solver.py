@@ -1,56 +1,40 @@
 """Solving texts with a loaded checkpoint."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import torch
+import numpy as np
 
-from .decoder import Decoder
-from .decoding import Derivation, check_top_k, search
-from .errors import ProblemError
-from .fast_path import Encoder, load_fast, one_torch_thread
+from .decoding import Derivation, check_top_k
+from .fast.model import load_fast
 from .features import Features, Featurizer
 from .locating import locate
-from .problem import Problem
 from .solution import Solution
-from .working import check_min_confidence, make_solution, refusal
+from .working import check_min_confidence, make_solution
 
 if TYPE_CHECKING:
     from .modeling import MwpModel
     from .processing import MwpProcessor
 
 BATCH_TOKENS = 1024
-CLOSE_CALL = 0.6  # a runner-up with this share of the best answer's probability could win without rounding
+
+Generate = Callable[[Mapping[str, np.ndarray], int, int | None], list[list[Derivation]]]  # of batch, top_k and beam
 
 
 @dataclass(frozen=True)
 class Solver:
     featurizer: Featurizer
-    encoder: Encoder
-    decoder: Decoder
-    precise_encoder: Encoder | None = None  # decides the close calls of an `encoder` that rounds
+    generate: Generate
 
     @classmethod
     def of(cls, model: "MwpModel", processor: "MwpProcessor") -> "Solver":
         """The reference path: the model just as transformers runs it."""
-        return cls(processor.featurizer, model.hidden_states, model.decoder)
+        from .processing import to_tensors
 
-    @torch.inference_mode()
-    def _search(
-        self, encoder: Encoder, features: dict[int, Features], top_k: int, beam_size: int
-    ) -> dict[int, list[Derivation]]:
-        device = self.decoder.constants.weight.device
-        found: dict[int, list[Derivation]] = {}
-        for keys in _by_length(features):
-            batch = self.featurizer.collate([features[key] for key in keys])
-            input_ids, attention_mask, question_mask, *rest = (tensor.to(device) for tensor in batch.values())
-            hidden = encoder(input_ids, attention_mask, self.decoder.token_marks(input_ids, question_mask))
-            state = self.decoder.start(hidden, attention_mask, question_mask, *rest)
-            found.update(zip(keys, search(self.decoder, state, top_k, beam_size), strict=True))
-        return found
+        return cls(processor.featurizer, lambda batch, *how: model.generate(*how, **to_tensors(batch, model.device)))
 
     def solve(
         self, texts: Sequence[str], top_k: int = 1, min_confidence: float = 0.0, beam_size: int | None = None
@@ -58,34 +42,14 @@ class Solver:
         """One solution for each text, in order."""
         check_top_k(top_k)
         check_min_confidence(min_confidence)
-        settings = self.decoder.settings
-        solutions: dict[int, Solution] = {}
-        problems: dict[int, Problem] = {}
-        features: dict[int, Features] = {}
-        for index, text in enumerate(texts):
-            try:
-                problems[index] = self.featurizer.read(text)
-                features[index] = self.featurizer.features(problems[index])
-            except ProblemError as error:
-                solutions[index] = refusal(text, error)
-
-        beam_size = beam_size or settings.beam_for(top_k)
-        if self.precise_encoder is None:
-            found = self._search(self.encoder, features, top_k, beam_size)
-        else:
-            with one_torch_thread():
-                found = self._search(self.encoder, features, max(top_k, 2), beam_size)
-                close = {index: features[index] for index, derivations in found.items() if _is_close(derivations)}
-                found |= self._search(self.precise_encoder, close, top_k, beam_size)
-        for index, derivations in found.items():
-            solutions[index] = make_solution(problems[index], derivations[:top_k], settings, min_confidence)
+        prepared = dict(enumerate(map(self.featurizer.prepare, texts)))
+        solutions = {index: one for index, one in prepared.items() if isinstance(one, Solution)}
+        read = {index: one for index, one in prepared.items() if not isinstance(one, Solution)}
+        for keys in _by_length({index: features for index, (_, features) in read.items()}):
+            found = self.generate(self.featurizer.collate([read[key][1] for key in keys]), top_k, beam_size)
+            for key, derivations in zip(keys, found, strict=True):
+                solutions[key] = make_solution(read[key][0], derivations, self.featurizer.settings, min_confidence)
         return [solutions[index] for index in range(len(texts))]
-
-
-def _is_close(derivations: list[Derivation]) -> bool:
-    if len(derivations) < 2:  # a greedy search: the runner-up could hold all the rest
-        return not derivations or 1 - derivations[0].probability > CLOSE_CALL * derivations[0].probability
-    return derivations[1].probability > CLOSE_CALL * derivations[0].probability
 
 
 def _by_length(features: dict[int, Features]) -> Iterator[list[int]]:
@@ -103,8 +67,8 @@ def _by_length(features: dict[int, Features]) -> Iterator[list[int]]:
 @lru_cache(maxsize=2)
 def _load(folder: Path, reference: bool, modified: int) -> Solver:
     locate(folder)  # checks its files again, since they may have changed
-    if not reference and (parts := load_fast(folder)):
-        return Solver(*parts)
+    if not reference and (fast := load_fast(folder)):
+        return Solver(fast[0], fast[1].generate)
     from .checkpoints import load_pretrained  # imports transformers, which takes seconds
 
     return Solver.of(*load_pretrained(folder))

@@ -1,15 +1,24 @@
+import numpy as np
 import pytest
 import torch
 from tiny import ALL_OPERATORS, TEXTS, overfit, tiny
 from transformers import AutoModel, BertConfig, RobertaConfig
 
-from modeling_mwp import solve
-from modeling_mwp.checkpoints import save_pretrained
+from modeling_mwp import MwpError, solve
+from modeling_mwp.checkpoints import save_pretrained, write_json
 from modeling_mwp.evaluation.speed.solving import save_deepened
-from modeling_mwp.fast_encoder import FastEncoder
-from modeling_mwp.solver import Solver, load_solver
+from modeling_mwp.fast.decoder import NO_SKIPPING, FastDecoder, FastStepper
+from modeling_mwp.fast.encoder import FastEncoder
+from modeling_mwp.fast.model import load_fast
+from modeling_mwp.locating import read_json
+from modeling_mwp.solver import Solver
+from modeling_mwp.stepping import TorchStepper
 
 SIZES = {"vocab_size": 50, "hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 96}
+
+
+def arrays(module):
+    return lambda name: module.state_dict()[name].numpy()
 
 
 @pytest.mark.parametrize("config_class", [BertConfig, RobertaConfig])
@@ -20,23 +29,24 @@ def test_the_graph_computes_what_transformers_does_whatever_the_batch(config_cla
     encoder = AutoModel.from_config(config_class(**SIZES)).eval()
     for weight in encoder.parameters():
         weight.add_(0.1 * torch.randn_like(weight))
-    fast = FastEncoder(encoder.config.to_dict(), encoder.state_dict().__getitem__, int8)
+    fast = FastEncoder(encoder.config.to_dict(), arrays(encoder), int8)
     ids, mask = torch.randint(2, 50, (2, 9)), torch.tensor([[1] * 9, [1] * 5 + [0] * 4])
-    expected, found = encoder(ids, mask).last_hidden_state[mask.bool()], fast(ids, mask)[mask.bool()]
-    assert (found - expected).norm() < tolerance * expected.norm()
-    assert torch.allclose(fast(ids[1:, :5], mask[1:, :5])[0], found[9:], atol=1e-4)
+    expected = encoder(ids, mask).last_hidden_state[mask.bool()].numpy()
+    ids, mask = ids.numpy(), mask.numpy()
+    found = fast(ids, mask)[mask > 0]
+    assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
+    assert np.allclose(fast(ids[1:, :5], mask[1:, :5])[0], found[9:], atol=1e-4)
 
 
 @pytest.fixture(scope="module")
 def trained():
-    return overfit(*tiny(mark_question=True, see_rest=True, beam_size=3))
+    return overfit(*tiny(mark_question=True, see_rest=True, beam_size=3, kept_operands=5))
 
 
 def test_fast_and_reference_paths_give_the_same_steps(trained, tmp_path):
     save_pretrained(*trained, tmp_path / "model", half=True)
     save_deepened(tmp_path / "model", tmp_path / "deep", 3)
-    assert isinstance(load_solver(tmp_path / "model").encoder, FastEncoder)
-    assert not isinstance(load_solver(tmp_path / "model", reference=True).encoder, FastEncoder)
+    assert load_fast(tmp_path / "model")
     expected = solve(TEXTS, tmp_path / "model", reference=True)
     for folder in ("model", "deep"):
         for fast, reference in zip(solve(TEXTS, tmp_path / folder), expected, strict=True):
@@ -44,40 +54,76 @@ def test_fast_and_reference_paths_give_the_same_steps(trained, tmp_path):
             assert fast.confidence == pytest.approx(reference.confidence, abs=0.02)
 
 
+EXTRAS = dict.fromkeys(
+    ("see_rest", "value_features", "mark_question", "mark_constants", "mark_used", "answerability"), True
+)
+
+
 @pytest.mark.parametrize(
     "settings",
     [
-        {"operators": ALL_OPERATORS, "see_rest": True, "value_features": True, "mlp_layers": 2, "decoder_dropout": 0.1},
-        {"operators": ["*"], "constructor": "flattened", "stopping": "best_stop", "residual": False},
-        {"constructor": "ordered", "question_guidance": False},
+        {**EXTRAS, "operators": ALL_OPERATORS, "mlp_layers": 2, "decoder_dropout": 0.1},
+        {**EXTRAS, "kept_operands": 3, "constant_pairs": False},
+        {"operators": ["*"], "stopping": "best_stop", "residual": False},
+        {"operators": ["-", "mod"], "question_guidance": False, "constants": [], "see_rest": True},
     ],
 )
 @torch.no_grad()
-def test_the_traced_decoder_scores_as_pytorch_does(settings, tmp_path):
+def test_the_fast_decoder_proposes_what_pytorch_does(settings):
     model, processor = tiny(**settings)
-    save_pretrained(model, processor, tmp_path)
-    for texts in (TEXTS[:1], TEXTS):
-        state, steps = model.encode(**processor(texts)), torch.tensor([[0, 1, 3]] * len(texts))
-        found, expected = (
-            one.score(one.advance(state, steps)) for one in (load_solver(tmp_path).decoder, model.decoder)
-        )
-        assert torch.allclose(found.logits, expected.logits, atol=1e-4)
+    for weight in model.decoder.parameters():
+        weight.add_(0.1 * torch.randn_like(weight))
+    decoder = FastDecoder(model.config, arrays(model.decoder))
+    decoder.margins = NO_SKIPPING
+    batch = processor(TEXTS)
+    plain = {name: tensor.numpy() for name, tensor in batch.items()}
+    marks = model.decoder.token_marks(batch["input_ids"], batch["question_mask"])
+    assert marks is None or np.array_equal(decoder.token_marks(plain["input_ids"], plain["question_mask"]), marks)
+    hidden = model.hidden_states(batch["input_ids"], batch["attention_mask"], marks).numpy()
+    fast, reference = FastStepper(decoder, hidden, plain), TorchStepper(model.decoder, model.encode(**batch))
+    assert fast.answerable == pytest.approx(reference.answerable, abs=1e-5)
+    for _ in range(3):
+        found, expected = fast.propose(3), reference.propose(3)
+        assert np.allclose(np.delete(found, 5, 2), np.delete(expected, 5, 2), atol=1e-4)  # places are their own
+        for stepper, proposals in ((fast, found), (reference, expected)):
+            rows = [(4, 0), (0, 2), (0, 1), (3, 0), (1, 1)]  # as a beam reorders, repeats and drops them
+            stepper.advance([(row, proposals[row][rank][5], *proposals[row][rank][1:4]) for row, rank in rows])
 
 
-def test_only_close_calls_go_to_the_precise_encoder(trained):
-    calls = []
+def test_a_problem_with_no_possible_step_is_an_error_beside_the_others(tmp_path):
+    save_pretrained(*tiny(operators=["/"], constants=[], stopping="best_stop", max_steps=1), tmp_path)
+    alone, (beside, other) = solve("Ben has 0 cats. How many?", tmp_path), solve(["0 cats?", TEXTS[3]], tmp_path)
+    assert alone.error
+    assert beside.error
+    assert other.answer == 1
 
-    def solver(model, processor):
-        def precise(*inputs):
-            calls.append(len(inputs[0]))
-            return model.hidden_states(*inputs)
 
-        return Solver(processor.featurizer, model.hidden_states, model.decoder, precise)
+def test_only_close_calls_are_solved_again_in_float32(trained, tmp_path):
+    save_pretrained(*trained, tmp_path / "sure")
+    save_pretrained(*tiny(max_steps=1), tmp_path / "unsure")
+    for name, needed in (("sure", False), ("unsure", True)):
+        featurizer, model = load_fast(tmp_path / name)
+        found = Solver(featurizer, model.generate).solve(TEXTS)
+        assert ("precise_encoder" in vars(model)) == needed
+    assert found == solve(TEXTS, tmp_path / "unsure", reference=True)
 
-    solver(*trained).solve(TEXTS)
-    assert calls == []
-    solver(*tiny(max_steps=1)).solve(TEXTS)
-    assert calls == [len(TEXTS)]
+
+@pytest.mark.parametrize(("constructor", "dtype"), [("ordered", torch.float32), ("deep_sets", torch.bfloat16)])
+def test_a_model_with_no_fast_form_takes_the_reference_path(constructor, dtype, tmp_path):
+    model, processor = tiny(constructor=constructor, stopping="best_stop")
+    save_pretrained(model.to(dtype), processor, tmp_path)
+    assert load_fast(tmp_path) is None
+    assert solve(TEXTS[0], tmp_path).steps
+
+
+@pytest.mark.parametrize(
+    "change", [{"decoder_size": 16}, {"constants": ["1"]}, {"operators": ["+", "mod"]}, {"mlp_layers": 2}]
+)
+def test_weights_that_do_not_fit_the_config_are_refused_at_loading(change, tmp_path):
+    save_pretrained(*tiny(), tmp_path)
+    write_json(tmp_path / "config.json", read_json(tmp_path / "config.json") | change)
+    with pytest.raises(MwpError, match="does not fit its config"):
+        load_fast(tmp_path)
 
 
 def test_a_model_saved_again_is_loaded_again(trained, tmp_path):

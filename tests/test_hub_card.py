@@ -52,7 +52,7 @@ def test_the_code_that_travels_needs_only_torch_and_transformers(exported):
     files = list(exported.glob("*.py"))
     imported = {name for file in files for name in get_imports(file)} - sys.stdlib_module_names
     assert imported <= {"torch", "transformers", "tokenizers", "numpy"}  # transformers brings the last two
-    assert not {file.stem for file in files} & {"solver", "fast_encoder", *imported, *sys.stdlib_module_names}
+    assert not {file.stem for file in files} & {"solver", *imported, *sys.stdlib_module_names}
 
 
 def test_the_card_has_the_checkpoints_facts(exported):

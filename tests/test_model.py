@@ -1,18 +1,20 @@
 from dataclasses import replace
 from fractions import Fraction
 
+import numpy as np
 import pytest
 import torch
 from tiny import ALL_OPERATORS, EQUATIONS, TEXTS, answers, overfit, tiny
 from transformers import AutoModel, AutoProcessor, DistilBertConfig, RobertaConfig
 
-from modeling_mwp.candidates import work_out
+from modeling_mwp.arithmetic import work_out
 from modeling_mwp.checkpoints import save_pretrained
 from modeling_mwp.configuration import MwpConfig
 from modeling_mwp.errors import MwpError, ProblemError
 from modeling_mwp.expression import apply
 from modeling_mwp.losses import teacher_force
 from modeling_mwp.modeling import MwpModel
+from modeling_mwp.processing import to_tensors
 
 OURS = {
     "operators": ALL_OPERATORS,
@@ -148,10 +150,18 @@ def test_the_papers_stopping_rule_ends_at_the_best_stop_score():
     assert len(model.generate(**batch)[0][0].steps) == stops.index(max(stops)) + 1
 
 
+@pytest.mark.parametrize("constructor", ["deep_sets", "flattened", "ordered"])
+def test_the_teacher_forcing_loop_reads_no_value_back_from_the_device(constructor):
+    model, processor = tiny(constructor=constructor, operators=ALL_OPERATORS, mark_used=True, value_features=True)
+    state = model.encode(**processor(TEXTS)).map(lambda tensor: tensor.to("meta"))  # any read of a value raises there
+    after = model.decoder.to("meta").advance(state, torch.zeros(len(TEXTS), 3, dtype=torch.long, device="meta"))
+    assert after.vectors.shape[1] == state.vectors.shape[1] + 1
+
+
 def test_order_free_loss_does_not_punish_another_order():
     model, processor = tiny(order_free=True)
     featurizer, problem = processor.featurizer, processor.featurizer.read(TEXTS[0])
-    batch = featurizer.collate([featurizer.features(problem)], featurizer.labels(problem, "18 + 7 - 4")[:1])
+    batch = to_tensors(featurizer.collate([featurizer.features(problem)], featurizer.labels(problem, "18 + 7 - 4")[:1]))
     labels = batch.pop("labels")
     state = model.encode(**batch)
     first = model.decoder.score(state).logits.flatten().softmax(0).view(4, 6, 6, 2)
@@ -179,16 +189,18 @@ def test_undefined_steps_are_never_candidates():
     assert possible["^"] == [[True, False], [True, False]]
 
 
+@pytest.mark.parametrize("xp", [torch, np])
 @pytest.mark.parametrize("op", ALL_OPERATORS)
-def test_the_networks_values_follow_exact_arithmetic(op):
+@np.errstate(all="ignore")
+def test_the_networks_values_follow_exact_arithmetic(op, xp):
     numbers = [Fraction(text) for text in ("0", "1", "-3", "7", "0.1", "0.3", "1/3", "2.5", "12")]
     for left in numbers:
         for right in numbers:
-            value = work_out([op], *torch.tensor([float(left), float(right)], dtype=torch.float64))[0]
+            value = work_out(xp, [op], *xp.asarray([float(left), float(right)], dtype=xp.float64))[0]
             try:
                 assert value.item() == pytest.approx(float(apply(op, left, right)), rel=1e-9, abs=0)
             except ProblemError:
-                assert not value.isfinite()
+                assert not xp.isfinite(value)
 
 
 @pytest.mark.parametrize("features", [True, False])

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-TOLERANCE = 1e-4
+from ..data.schema import TOLERANCE
+
 BINS = 10
 
 

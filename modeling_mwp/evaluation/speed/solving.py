@@ -1,25 +1,30 @@
 """The time to solve: our whole path, the bare paper-size encoder, and paper-size decoders on top of it."""
 
 import copy
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
+import numpy as np
 import torch
 from transformers import RobertaConfig, RobertaModel
 
 from ...checkpoints import load_pretrained, save_pretrained
 from ...decoder import Decoder
 from ...decoding import search
+from ...fast.decoder import NO_SKIPPING, FastDecoder, FastStepper
 from ...features import Featurizer
+from ...processing import to_tensors
 from ...settings import Settings
 from ...solver import Solver
+from ...stepping import TorchStepper
 from .timing import latency, median_by, milliseconds, per_second
 
 BATCH = 16
-Batch = Mapping[str, torch.Tensor]
+Batch = Mapping[str, np.ndarray]
+Decode = Callable[[Batch, torch.Tensor, int], object]  # a batch, its hidden states and the number of steps to take
 
 
 @torch.no_grad()
@@ -49,35 +54,54 @@ def time_solver(solver: Solver, texts: list[str]) -> dict[str, Any]:
     """From text to solution."""
     solutions = solver.solve(texts)
     times = milliseconds(lambda text: solver.solve([text]), texts)
-    lists = {count: milliseconds(solver.solve, [[_list_problem(count)]] * 3) for count in (5, 10, 20, 30)}
     return {
         **latency(times),
         "per_second": per_second(solver.solve, [texts], len(texts)),
         "ms_by_steps": median_by((len(solution.steps) for solution in solutions), times),
         "ms_by_quantities": median_by((len(solution.quantities) for solution in solutions), times),
-        "ms_for_a_list_of": {count: round(median(found), 1) for count, found in lists.items()},
     }
 
 
-def _decoders(paper: Settings) -> Iterator[tuple[str, Decoder, bool]]:
-    """Each with whether it ends at the first stop. Their weights are random, and set so as never to stop unasked."""
-    for name, settings in {
-        "pruned": replace(paper, stopping="first_stop", kept_operands=5, constant_pairs=False),
-        "paper": replace(paper),
-        "deduct_reasoner": replace(paper, constructor="ordered", question_guidance=False, mlp_layers=1),
-    }.items():
-        decoder = Decoder(settings, 768).eval()
-        if settings.stopping == "first_stop":
-            *_, bias = decoder.scorer.stop.parameters()
-            bias.data[1] = -1e4
-        yield name, decoder, settings.stopping == "first_stop"
+def time_lists(solver: Solver) -> dict[int, dict[str, float]]:
+    """Totals of ever more numbers. The steps taken are given too, because stopping early would flatter the time."""
+    texts = {count: _list_problem(count) for count in (5, 12, 20, 30)}
+    return {
+        count: {
+            "ms": round(median(milliseconds(solver.solve, [[text]] * 5)), 1),
+            "steps": len(solver.solve([text])[0].steps),
+        }
+        for count, text in texts.items()
+    }
+
+
+def _pruned(paper: Settings, kept: int) -> Decode:
+    """The fast decoder, in float32. Its weights are random, so it skips nothing by score, and never stops unasked."""
+    settings = replace(paper, stopping="first_stop", kept_operands=kept, constant_pairs=False)
+    weights = {name: tensor.numpy() for name, tensor in Decoder(settings, 768).state_dict().items()}
+    weights["scorer.stop.read_out.bias"][1] = -1e4
+    decoder = FastDecoder(settings, weights.__getitem__, torch.get_num_threads())
+    decoder.margins = NO_SKIPPING
+
+    def decode(batch: Batch, hidden: torch.Tensor, steps: int) -> None:
+        settings.max_steps = steps
+        search(FastStepper(decoder, hidden.numpy(), batch))
+
+    return decode
+
+
+def _unpruned(settings: Settings) -> Decode:
+    """In PyTorch, through all of `max_steps`."""
+    decoder = Decoder(settings, 768).eval()
+    return lambda batch, hidden, _: search(
+        TorchStepper(decoder, decoder.start(hidden, *[*to_tensors(batch).values()][1:]))
+    )
 
 
 @torch.inference_mode()
 def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], paper: Settings) -> dict[str, Any]:
     """A roberta-base-sized encoder in default float32, alone and under each decoder.
 
-    A decoder that ends at the first stop takes the gold `steps`. The others take all, on a tenth of the texts.
+    A pruned decoder takes the gold `steps`. The slow unpruned ones run on four of the texts.
     """
     encoder = RobertaModel(RobertaConfig(max_position_embeddings=514), add_pooling_layer=False).eval()
     features = [featurizer.features(featurizer.read(text)) for text in texts]
@@ -86,21 +110,21 @@ def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], 
     batches = [featurizer.collate(features[start : start + BATCH]) for start in range(0, len(features), BATCH)]
 
     def encode(batch: Batch) -> torch.Tensor:
-        return encoder(batch["input_ids"], batch["attention_mask"]).last_hidden_state
-
-    def decode(job: tuple[Decoder, Batch, torch.Tensor, int]) -> None:
-        decoder, batch, hidden, count = job
-        decoder.settings.max_steps = count
-        state = decoder.start(hidden, *list(batch.values())[1:])
-        search(decoder, state)
+        return encoder(torch.from_numpy(batch["input_ids"]), torch.from_numpy(batch["attention_mask"]))[0]
 
     bare = milliseconds(encode, singles)
-    figures: dict[str, Any] = {"bare": {**latency(bare), "per_second": per_second(encode, batches, len(texts))}}
-    hidden = [torch.randn(*batch["input_ids"].shape, 768) for batch in singles]
-    for name, decoder, stops in _decoders(paper):
-        counts: Sequence[int] = steps if stops else [paper.max_steps] * max(2, len(texts) // 10)
-        alone = milliseconds(decode, list(zip([decoder] * len(counts), singles, hidden, counts, strict=False)))
+    jobs = [(one, torch.randn(*one["input_ids"].shape, 768), count) for one, count in zip(singles, steps, strict=True)]
+
+    def on_top(decode: Decode, count: int) -> dict[str, float]:
+        alone = milliseconds(lambda job: decode(*job), jobs[:count])
         whole = [ms + encoder_ms for ms, encoder_ms in zip(alone, bare, strict=False)]
-        share = fmean(alone) / fmean(bare[: len(alone)])
-        figures[name] = {**latency(whole), "problems": len(alone), "decoder_over_encoder": round(share, 2)}
-    return figures
+        share = fmean(alone) / fmean(bare[:count])
+        return {**latency(whole), "problems": len(alone), "decoder_over_encoder": round(share, 2)}
+
+    rival = replace(paper, constructor="ordered", question_guidance=False, mlp_layers=1)
+    return {
+        "bare": {**latency(bare), "per_second": per_second(encode, batches, len(texts))},
+        **{f"pruned_to_{kept}": on_top(_pruned(paper, kept), len(jobs)) for kept in (3, 5)},
+        "paper": on_top(_unpruned(paper), 4),
+        "deduct_reasoner": on_top(_unpruned(rival), 4),
+    }

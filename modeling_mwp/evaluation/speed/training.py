@@ -8,11 +8,12 @@ import torch
 
 from ...checkpoints import quiet
 from ...data.sources import Rows
+from ...processing import to_tensors
 from ...training.building import build
 from ...training.cpu import tune_for_training
 from ...training.examples import Preparer
+from ...training.optimizers import make_optimizer
 from ...training.recipe import Recipe
-from ...training.trainer import make_optimizer
 from .timing import milliseconds
 
 BATCHES = 2
@@ -28,7 +29,8 @@ def time_training(recipe: Recipe, rows: Rows, language: str) -> dict[str, float]
     # One batch from the middle of each half by length, as length bucketing gives them.
     starts = [(2 * index + 1) * len(examples) // (2 * BATCHES) - recipe.batch_size // 2 for index in range(BATCHES)]
     chunks = [examples[start : start + recipe.batch_size] for start in starts]
-    batches = [processor.featurizer.collate([e.features for e in one], [e.labels[0] for e in one]) for one in chunks]
+    collate = processor.featurizer.collate
+    batches = [to_tensors(collate([e.features for e in one], [e.labels[0] for e in one])) for one in chunks]
 
     def update(batch: Mapping[str, torch.Tensor]) -> None:
         model(**batch).loss.backward()
