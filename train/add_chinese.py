@@ -1,14 +1,13 @@
 """Give an English checkpoint Chinese words, ready for training: python train/add_chinese.py CHECKPOINT FOLDER"""
 
-import shutil
 from pathlib import Path
 
 import click
 
-from modeling_mwp.checkpoints import load_pretrained, quiet, save_pretrained
+from modeling_mwp.checkpoints import load_pretrained, quiet, save_pretrained, write_json
 from modeling_mwp.cli.common import reporting
 from modeling_mwp.data.sources import Sources
-from modeling_mwp.locating import TRAINING_NAME, locate
+from modeling_mwp.locating import TRAINING_NAME, locate, read_json
 from modeling_mwp.training.vocabulary import add_chinese
 
 DONOR = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -25,7 +24,7 @@ def main(checkpoint: str, folder: Path, data_dir: Path | None) -> None:
         texts = [row["problem"] for name in ("math23k", "corpus:zh") for row in sources.load(name)]
         save_pretrained(model, add_chinese(model, processor, DONOR, texts), folder)
         if (record := locate(checkpoint) / TRAINING_NAME).exists():
-            shutil.copyfile(record, folder / TRAINING_NAME)
+            write_json(folder / TRAINING_NAME, read_json(record) | {"chinese_words_from": DONOR})
 
 
 if __name__ == "__main__":
