@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .decoding import Derivation, check_top_k
-from .fast.model import load_fast
+from .decoding import check_top_k
+from .fast.model import BATCH_TOKENS, Found, load_fast
 from .features import Features, Featurizer
 from .locating import locate
 from .solution import Solution
@@ -19,22 +20,24 @@ if TYPE_CHECKING:
     from .modeling import MwpModel
     from .processing import MwpProcessor
 
-BATCH_TOKENS = 1024
-
-Generate = Callable[[Mapping[str, np.ndarray], int, int | None], list[list[Derivation]]]  # of batch, top_k and beam
+Batches = Sequence[Mapping[str, np.ndarray]]
 
 
 @dataclass(frozen=True)
 class Solver:
     featurizer: Featurizer
-    generate: Generate
+    generate: Callable[[Batches, int, int | None], list[Found]]  # given `top_k` and the size of the beam too
+    batch_tokens: int = 1024
 
     @classmethod
     def of(cls, model: "MwpModel", processor: "MwpProcessor") -> "Solver":
         """The reference path: the model just as transformers runs it."""
         from .processing import to_tensors
 
-        return cls(processor.featurizer, lambda batch, *how: model.generate(*how, **to_tensors(batch, model.device)))
+        def generate(batches: Batches, top_k: int, beam_size: int | None) -> list[Found]:
+            return [model.generate(top_k, beam_size, **to_tensors(batch, model.device)) for batch in batches]
+
+        return cls(processor.featurizer, generate)
 
     def solve(
         self, texts: Sequence[str], top_k: int = 1, min_confidence: float = 0.0, beam_size: int | None = None
@@ -45,18 +48,20 @@ class Solver:
         prepared = dict(enumerate(map(self.featurizer.prepare, texts)))
         solutions = {index: one for index, one in prepared.items() if isinstance(one, Solution)}
         read = {index: one for index, one in prepared.items() if not isinstance(one, Solution)}
-        for keys in _by_length({index: features for index, (_, features) in read.items()}):
-            found = self.generate(self.featurizer.collate([read[key][1] for key in keys]), top_k, beam_size)
-            for key, derivations in zip(keys, found, strict=True):
-                solutions[key] = make_solution(read[key][0], derivations, self.featurizer.settings, min_confidence)
+        groups = list(_by_length({index: features for index, (_, features) in read.items()}, self.batch_tokens))
+        batches = [self.featurizer.collate([read[key][1] for key in keys]) for keys in groups]
+        settings = self.featurizer.settings
+        found = self.generate(batches, top_k, beam_size)
+        for key, derivations in zip(chain(*groups), chain(*found), strict=True):
+            solutions[key] = make_solution(read[key][0], derivations, settings, min_confidence)
         return [solutions[index] for index in range(len(texts))]
 
 
-def _by_length(features: dict[int, Features]) -> Iterator[list[int]]:
+def _by_length(features: dict[int, Features], tokens: int) -> Iterator[list[int]]:
     """Batches of similar length, so that little is padding, and of bounded size."""
     batch: list[int] = []
     for length, key in sorted((len(item.input_ids), key) for key, item in features.items()):
-        if batch and (len(batch) + 1) * length > BATCH_TOKENS:
+        if batch and (len(batch) + 1) * length > tokens:
             yield batch
             batch = []
         batch.append(key)
@@ -68,7 +73,7 @@ def _by_length(features: dict[int, Features]) -> Iterator[list[int]]:
 def _load(folder: Path, reference: bool, modified: int) -> Solver:
     locate(folder)  # checks its files again, since they may have changed
     if not reference and (fast := load_fast(folder)):
-        return Solver(fast[0], fast[1].generate)
+        return Solver(fast[0], fast[1].generate, BATCH_TOKENS)
     from .checkpoints import load_pretrained  # imports transformers, which takes seconds
 
     return Solver.of(*load_pretrained(folder))

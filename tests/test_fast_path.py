@@ -98,6 +98,16 @@ def test_a_problem_with_no_possible_step_is_an_error_beside_the_others(tmp_path)
     assert other.answer == 1
 
 
+def test_threads_that_take_whole_batches_change_no_solution(trained, tmp_path):
+    save_pretrained(*trained, tmp_path)
+    featurizer, model = load_fast(tmp_path)
+    found = {}
+    for model.threads in (1, 2):
+        found[model.threads] = Solver(featurizer, model.generate).solve([*TEXTS, "No number."] * 12)
+        assert ("own_encoder" in vars(model)) == (model.threads == 2)
+    assert found[1] == found[2]
+
+
 def test_only_close_calls_are_solved_again_in_float32(trained, tmp_path):
     save_pretrained(*trained, tmp_path / "sure")
     save_pretrained(*tiny(max_steps=1), tmp_path / "unsure")

@@ -34,7 +34,7 @@ class _FloatGraph(Graph):
 
     def norm(self, inputs: str, name: str) -> str:
         affine = self.weight(f"{name}.LayerNorm.weight"), self.weight(f"{name}.LayerNorm.bias")
-        return self.node("LayerNormalization", inputs, *affine, epsilon=self.config["layer_norm_eps"])
+        return self.node("LayerNormalization", inputs, *affine, epsilon=float(self.config["layer_norm_eps"]))
 
     def project_add_norm(self, inputs: str, skip: str, name: str, after_gelu: bool = False) -> str:
         """ONNX Runtime's own operator for the sum and the norm is slower."""

@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -19,37 +20,51 @@ from ..settings import Settings
 from . import decoder, encoder
 from .graph import Weights
 
+BATCH_TOKENS = 256  # small enough to stay in a core's cache
 CLOSE_CALL = 0.75  # a runner-up with this share of the best answer's probability could win without rounding
 MOST_THREADS = 8  # by default: the matrices are too small to share among more
 
+Found = list[list[Derivation]]  # the answers to each problem of a batch
+
 
 class FastModel:
+    """Threads share one batch's encoder pass, or, given many batches, each takes whole batches, which scales better."""
+
     def __init__(self, encoder_config: Mapping[str, Any], settings: Settings, weight: Weights, threads: int) -> None:
-        self._encoder = partial(
-            encoder.FastEncoder, encoder_config, lambda name: weight(f"encoder.{name}"), threads=threads
-        )
-        self.encoder = self._encoder(int8=True)
+        self._build = partial(encoder.FastEncoder, encoder_config, lambda name: weight(f"encoder.{name}"))
+        self.threads = threads
+        self.shared_encoder = self._build(int8=True, threads=threads)
         self.decoder = decoder.FastDecoder(settings, lambda name: weight(f"decoder.{name}"))
 
     @cached_property
-    def precise_encoder(self) -> encoder.FastEncoder:
-        """Built at the first close call."""
-        return self._encoder(int8=False)
+    def own_encoder(self) -> encoder.FastEncoder:
+        """Runs on its caller's thread alone."""
+        return self._build(int8=True)
 
-    def search(self, batch: decoder.Batch, top_k: int, beam_size: int, precise: bool = False) -> list[list[Derivation]]:
+    @cached_property
+    def precise_encoder(self) -> encoder.FastEncoder:
+        return self._build(int8=False)
+
+    def search(self, encode: encoder.FastEncoder, batch: decoder.Batch, top_k: int, beam_size: int) -> Found:
         marks = self.decoder.token_marks(batch["input_ids"], batch["question_mask"])
-        hidden = (self.precise_encoder if precise else self.encoder)(batch["input_ids"], batch["attention_mask"], marks)
+        hidden = encode(batch["input_ids"], batch["attention_mask"], marks)
         return search(decoder.FastStepper(self.decoder, hidden, batch), top_k, beam_size)
 
-    def generate(self, batch: decoder.Batch, top_k: int, beam_size: int | None) -> list[list[Derivation]]:
+    def _solve(self, encode: encoder.FastEncoder, top_k: int, beam_size: int, batch: decoder.Batch) -> Found:
         """In 8 bits, and again in float32 where rounding could have decided."""
-        beam_size = beam_size or self.decoder.settings.beam_for(top_k)
-        found = self.search(batch, max(top_k, 2), beam_size)
+        found = self.search(encode, batch, max(top_k, 2), beam_size)
         if close := [row for row, derivations in enumerate(found) if _is_close(derivations, beam_size)]:
-            again = self.search({name: array[close] for name, array in batch.items()}, top_k, beam_size, precise=True)
-            for row, derivations in zip(close, again, strict=True):
+            rows = {name: array[close] for name, array in batch.items()}
+            for row, derivations in zip(close, self.search(self.precise_encoder, rows, top_k, beam_size), strict=True):
                 found[row] = derivations
         return [derivations[:top_k] for derivations in found]
+
+    def generate(self, batches: Sequence[decoder.Batch], top_k: int, beam_size: int | None) -> list[Found]:
+        beam_size = beam_size or self.decoder.settings.beam_for(top_k)
+        if self.threads == 1 or len(batches) < self.threads:
+            return [self._solve(self.shared_encoder, top_k, beam_size, batch) for batch in batches]
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(partial(self._solve, self.own_encoder, top_k, beam_size), batches))
 
 
 def _is_close(derivations: list[Derivation], beam_size: int) -> bool:
@@ -103,7 +118,7 @@ def load_fast(folder: Path) -> tuple[Featurizer, FastModel] | None:
     probe = Features([featurizer.quant_id] * 2, (0, 2), [0, 1], [2.0, 3.0], [0, 0])
     try:
         model = FastModel(encoder_config, settings, weights.read, thread_count())
-        model.search(featurizer.collate([probe]), 1, 1)  # a wrong shape shows now, and not later
+        model.search(model.shared_encoder, featurizer.collate([probe]), 1, 1)  # a wrong shape shows now
     except MwpError:
         raise
     except Exception as error:  # ONNX Runtime's errors share no narrower type
