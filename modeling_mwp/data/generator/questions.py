@@ -7,7 +7,7 @@ from .world import Derivation, Exact, Quantity
 
 _STEP_SHARES = {1: 0.5, 2: 0.33, 3: 0.17}  # 3 stands for three or more
 _STEP_SLACK = 12  # how many problems a length may run ahead of its share
-_MAX_STEPS = 13
+_MAX_STEPS = 30
 _MAX_QUESTIONS = 5
 _MAX_COMPARISONS = 2
 

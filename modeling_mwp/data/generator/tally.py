@@ -125,11 +125,11 @@ def tally(world: World) -> None:
 
 
 def long_list(world: World) -> None:
-    """Up to twelve counts, to total or to average."""
+    """Up to thirty counts, to total or to average."""
     theme = world.rng.choice(themes("do"))
     amounts = Amounts(world, theme)
     amounts.limit = max(amounts.limit, 40)
-    count = world.rng.choice((3, 3, 4, 4, 5, 5, 6, 7, 8, 9, 10, 11, 12))
+    count = world.rng.choice((3, 3, 4, 4, 5, 5, 6, 7, 8, 9, 10, 11, 12, 12, 15, 18, 24, 30))
     base = Clause(world.lead(theme).mark, world.rng.choice(theme.do), world.word(theme.things))
     world.uses_pronouns_for_things = True
     period = world.rng.choice(("day", "week", "month"))
