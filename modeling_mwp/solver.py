@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from .decoding import check_top_k
-from .fast.model import BATCH_TOKENS, Found, load_fast
+from .fast.loading import load_fast
+from .fast.model import BATCH_TOKENS, Found
 from .features import Features, Featurizer
 from .locating import locate
 from .solution import Solution

@@ -9,7 +9,7 @@ from modeling_mwp.checkpoints import save_pretrained, write_json
 from modeling_mwp.evaluation.speed.solving import save_deepened
 from modeling_mwp.fast.decoder import NO_SKIPPING, FastDecoder, FastStepper
 from modeling_mwp.fast.encoder import FastEncoder
-from modeling_mwp.fast.model import load_fast
+from modeling_mwp.fast.loading import load_fast
 from modeling_mwp.locating import read_json
 from modeling_mwp.solver import Solver
 from modeling_mwp.stepping import TorchStepper
@@ -104,7 +104,7 @@ def test_threads_that_take_whole_batches_change_no_solution(trained, tmp_path):
     found = {}
     for model.threads in (1, 2):
         found[model.threads] = Solver(featurizer, model.generate).solve([*TEXTS, "No number."] * 12)
-        assert ("own_encoder" in vars(model)) == (model.threads == 2)
+        assert (True in model.own_encoders) == (model.threads == 2)
     assert found[1] == found[2]
 
 
@@ -114,7 +114,7 @@ def test_only_close_calls_are_solved_again_in_float32(trained, tmp_path):
     for name, needed in (("sure", False), ("unsure", True)):
         featurizer, model = load_fast(tmp_path / name)
         found = Solver(featurizer, model.generate).solve(TEXTS)
-        assert ("precise_encoder" in vars(model)) == needed
+        assert (False in model.own_encoders) == needed
     assert found == solve(TEXTS, tmp_path / "unsure", reference=True)
 
 
@@ -127,12 +127,31 @@ def test_a_model_with_no_fast_form_takes_the_reference_path(constructor, dtype, 
 
 
 @pytest.mark.parametrize(
-    "change", [{"decoder_size": 16}, {"constants": ["1"]}, {"operators": ["+", "mod"]}, {"mlp_layers": 2}]
+    ("file", "change"),
+    [
+        ("config.json", {"decoder_size": 16}),
+        ("config.json", {"constants": ["1"]}),
+        ("config.json", {"operators": ["+", "mod"]}),
+        ("config.json", {"mlp_layers": 1}),
+        ("config.json", {"mlp_layers": 3}),
+        ("config.json", {"stopping": "best_stop"}),
+        ("config.json", {"question_guidance": False}),
+        ("config.json", {"see_rest": False}),
+        ("processor_config.json", {"max_tokens": 600}),
+    ],
 )
-def test_weights_that_do_not_fit_the_config_are_refused_at_loading(change, tmp_path):
-    save_pretrained(*tiny(), tmp_path)
-    write_json(tmp_path / "config.json", read_json(tmp_path / "config.json") | change)
+def test_files_that_do_not_fit_together_are_refused_at_loading(file, change, tmp_path):
+    save_pretrained(*tiny(mlp_layers=2, see_rest=True), tmp_path, code=False)
+    write_json(tmp_path / file, read_json(tmp_path / file) | change)
     with pytest.raises(MwpError, match="does not fit its config"):
+        load_fast(tmp_path)
+
+
+def test_a_tokenizer_with_more_words_than_the_weights_is_refused(tmp_path):
+    model, processor = tiny()
+    processor.tokenizer.add_tokens(["猫"])
+    save_pretrained(model, processor, tmp_path, code=False)
+    with pytest.raises(MwpError, match="does not fit its config or tokenizer"):
         load_fast(tmp_path)
 
 

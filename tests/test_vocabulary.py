@@ -6,7 +6,7 @@ from transformers import BertModel, PreTrainedTokenizerFast
 
 from modeling_mwp import MwpError
 from modeling_mwp.checkpoints import load_pretrained, save_pretrained
-from modeling_mwp.fast.model import load_fast
+from modeling_mwp.fast.loading import load_fast
 from modeling_mwp.reading import read_problem
 from modeling_mwp.training.vocabulary import add_chinese
 

@@ -7,6 +7,7 @@ import click
 from modeling_mwp.checkpoints import load_pretrained, quiet, save_pretrained, write_json
 from modeling_mwp.cli.common import reporting
 from modeling_mwp.data.sources import Sources
+from modeling_mwp.errors import MwpError
 from modeling_mwp.locating import TRAINING_NAME, locate, read_json
 from modeling_mwp.training.vocabulary import add_chinese
 
@@ -19,6 +20,8 @@ DONOR = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 @click.option("--data-dir", type=click.Path(path_type=Path), help="The benchmarks' folder. Default: download them.")
 def main(checkpoint: str, folder: Path, data_dir: Path | None) -> None:
     with reporting(), quiet():
+        if (folder / "config.json").exists():
+            raise MwpError(f"{folder} already holds a model: choose another folder")
         model, processor = load_pretrained(checkpoint)
         sources = Sources(Path(__file__).parent / "corpus", data_dir)
         texts = [row["problem"] for name in ("math23k", "corpus:zh") for row in sources.load(name)]

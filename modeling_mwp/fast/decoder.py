@@ -16,7 +16,9 @@ from ..limits import MAX_MAGNITUDE
 from ..problem import QUANTITY_KINDS
 from ..settings import Settings
 from . import networks
-from .graph import Weights
+from .graph import Weights, in_float32
+
+WIDE = 512  # a narrower decoder has too little work in a step to share among threads
 
 Batch = Mapping[str, np.ndarray]
 
@@ -39,10 +41,13 @@ def supports(settings: Settings) -> bool:
 
 class FastDecoder:
     def __init__(self, settings: Settings, weight: Weights, threads: int = 1) -> None:
+        weight = in_float32(weight)
+
         def table(name: str, rows: int, wanted: bool) -> np.ndarray:
             return weight(name) if wanted else np.zeros((rows, settings.decoder_size), np.float32)
 
         self.settings = settings
+        self.threads = threads = threads if settings.decoder_size >= WIDE else 1
         self.margins = NO_SKIPPING if settings.kept_operands is None else Margins()  # only pruning trains `var` to rank
         self.constant_values = np.array([float(Fraction(constant)) for constant in settings.constants])
         self.constants = weight("constants.weight").reshape(len(settings.constants), settings.decoder_size)
@@ -59,7 +64,7 @@ class FastDecoder:
         self.left_part, self.right_part = np.array(layout.left_part), np.array(layout.right_part)
         self.network_ends = [index + 1 for index in {name: i for i, name in enumerate(layout.networks)}.values()]
         self.ordered = np.array([not OPERATORS[symbol].commutative for symbol in settings.operators])
-        self.rare = np.array([name == "other" for name in layout.networks])
+        self.rare = np.array([name == "other" for name in layout.networks]) & (layout.networks[0] != "other")
         self.starting = networks.starting(settings, weight)
         self.constructing = networks.constructing(settings, weight, threads)
         self.stopping = networks.stopping(settings, weight, threads)
@@ -110,16 +115,17 @@ class FastStepper:
         ranks[np.arange(len(var)), var[:, constants:].argmax(1) + constants] = -np.inf
         return np.sort(ranks.argsort(1)[:, : self.settings.kept_operands])
 
-    def _pairs(self, kept: np.ndarray, pair_var: np.ndarray) -> np.ndarray:
-        """[O, B, K, K]: the pairs worth scoring, and of a commutative pair only one order."""
+    def _allowed(self, kept: np.ndarray, pair_var: np.ndarray, results: np.ndarray) -> np.ndarray:
+        """[O, B, K, K], as `candidates.allowed_steps`, less the pairs that are not worth scoring."""
         decoder, pairs, places = self.decoder, pair_var > -np.inf, np.arange(kept.shape[1])
         if not self.settings.constant_pairs:
             variable = kept >= len(decoder.constants)
             pairs &= variable[:, :, None] | variable[:, None]
-        best = np.where(pairs & (places[:, None] < places), pair_var, -np.inf).max((1, 2), keepdims=True)
+        allowed = pairs & (abs(results) <= MAX_MAGNITUDE)
+        best = np.where(allowed.any(0) & (places[:, None] != places), pair_var, -np.inf).max((1, 2), keepdims=True)
         margins = np.where(decoder.rare, decoder.margins.rare_pair, decoder.margins.pair)
-        pairs = pairs & (pair_var >= best - margins[:, None, None, None])
-        return pairs & (decoder.ordered[:, None, None, None] | (places[:, None] <= places))
+        allowed &= pair_var >= best - margins[:, None, None, None]
+        return allowed & (decoder.ordered[:, None, None, None] | (places[:, None] <= places))
 
     def _rest(self, kept: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
         """[M, D], as `context.Rest`. `left` and `right` index the kept operands of all rows together."""
@@ -137,7 +143,7 @@ class FastStepper:
         values, kept_var = self.values[rows, kept], var[rows, kept]
         pair_var = kept_var[:, :, None] + kept_var[:, None]
         results = work_out(np, self.settings.operators, values[:, :, None], values[:, None])
-        allowed = self._pairs(kept, pair_var) & (abs(results) <= MAX_MAGNITUDE)
+        allowed = self._allowed(kept, pair_var, results)
         op, row, left, right = allowed.nonzero()
         if not len(op):
             return [[] for _ in rows]

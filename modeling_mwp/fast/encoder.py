@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .graph import FUSED, Graph, Weights
+from .graph import FUSED, Graph, Weights, in_float32
 
 WEIGHT_LEVELS = 64  # more would overflow the 16-bit sums of CPUs that have no int8 instructions
 GELU_FLOOR, GELU_ZERO = 0.17, 24  # GELU never falls further below zero, so nearly all the levels can lie above
@@ -84,7 +84,8 @@ class _Int8Graph(_FloatGraph):
 
 class FastEncoder:
     def __init__(self, config: Mapping[str, Any], weight: Weights, int8: bool, threads: int = 1) -> None:
-        self.words = weight("embeddings.word_embeddings.weight")
+        self.words = weight("embeddings.word_embeddings.weight")  # the largest by far, so never copied
+        weight = in_float32(weight)
         first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
         positions = weight("embeddings.position_embeddings.weight")[first:]
         self.positions = positions + weight("embeddings.token_type_embeddings.weight")[0]
@@ -93,7 +94,7 @@ class FastEncoder:
 
     def __call__(self, input_ids: np.ndarray, mask: np.ndarray, marks: np.ndarray | None = None) -> np.ndarray:
         rows, length = input_ids.shape
-        embedded = self.words[input_ids] + self.positions[:length]
+        embedded = self.words[input_ids].astype(np.float32) + self.positions[:length]
         (hidden,) = self.run(
             (embedded if marks is None else embedded + marks).reshape(input_ids.size, -1),
             mask.astype(np.int32),

@@ -15,7 +15,11 @@ FUSED = "com.microsoft"  # the domain of ONNX Runtime's own operators
 SMALL = 4096  # elements; a larger array is handed over beside the graph, which would copy it three times
 TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
 
-Weights = Callable[[str], np.ndarray]  # a tensor by its name in the PyTorch module
+Weights = Callable[[str], np.ndarray]  # a tensor by its name in the PyTorch module, as it is stored
+
+
+def in_float32(weight: Weights) -> Weights:
+    return lambda name: weight(name).astype(np.float32, copy=False)
 
 
 def _varint(number: int) -> bytes:

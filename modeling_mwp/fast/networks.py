@@ -125,6 +125,8 @@ def stopping(settings: Settings, weight: Weights, threads: int) -> Network:
     hidden, last = graph.hidden("expressions", f"{name}.mlp"), graph.last(f"{name}.mlp")
     if settings.question_guidance:
         hidden, last = graph.gru(hidden, "question", f"{name}.cell", before=last), graph.affine(f"{name}.read_out")
+    if len(last[1]) != (2 if settings.stopping == "first_stop" else 1):
+        raise ValueError(f"its {name} was not made for {settings.stopping}")
     inputs = {"expressions": "float32", "question": "float32", "rows": "int64"}
     return graph.start(inputs, [graph.linear(hidden, last)], threads)
 

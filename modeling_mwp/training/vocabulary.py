@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 from tokenizers import AddedToken
+from tokenizers.models import WordPiece
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
@@ -60,6 +61,8 @@ def add_chinese(model: MwpModel, processor: MwpProcessor, donor_name: str, texts
     """
     if "zh" in processor.languages:
         raise MwpError("the checkpoint was trained on Chinese, and would lose what it knows of it")
+    if not isinstance(processor.tokenizer.backend_tokenizer.model, WordPiece):
+        raise MwpError("only a WordPiece vocabulary, such as BERT's, can be given Chinese words")
     donor, donor_tokenizer = AutoModel.from_pretrained(donor_name).eval(), AutoTokenizer.from_pretrained(donor_name)
     tokenizer, table = processor.tokenizer, model.get_input_embeddings().get_parameter("weight")
     vocabulary = tokenizer.get_vocab()
