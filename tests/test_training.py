@@ -22,6 +22,7 @@ from modeling_mwp.training.building import build
 from modeling_mwp.training.calibration import fit_calibration
 from modeling_mwp.training.mixture import Mixture, load_sources
 from modeling_mwp.training.recipe import Recipe, load_recipe
+from modeling_mwp.training.trainer import rate_factor
 
 HOME = Path(__file__).parent.parent / "train"
 
@@ -190,6 +191,10 @@ def test_held_out_problems_are_not_trained_on(recipe):
     own = str(recipe.parent / "own.csv")
     training, validation = load_sources(Recipe(name="own", train={own: 1}), Sources(HOME / "corpus"))
     assert sorted(row["problem"] for row in training[own] + validation[f"{own}:held-out"]) == sorted(TEXTS)
+
+
+def test_the_rate_warms_up_then_decays():
+    assert [rate_factor(update, 10, 0.2) for update in (0, 1, 2, 6, 9)] == [0.5, 1, 1, 0.5, 0.125]
 
 
 def test_calibration_finds_the_line_that_made_the_data():

@@ -22,6 +22,7 @@ from ..evaluation.metrics import is_correct
 from ..evaluation.provenance import commit, hardware, has_bf16
 from ..language import detect_language
 from ..locating import TRAINING_NAME, locate, read_json
+from ..modeling import MwpModel
 from ..processing import to_tensors
 from ..solver import Solver
 from .building import build
@@ -29,13 +30,33 @@ from .calibration import fit_calibration
 from .cpu import tune_for_training
 from .examples import Example, digest
 from .mixture import Mixture, load_sources
-from .optimizers import make_optimizer, rate_factor
 from .recipe import Recipe
 from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot
 
 LOG_EVERY = 20
 
 logger = logging.getLogger(__name__)
+
+
+def make_optimizer(model: MwpModel, recipe: Recipe) -> torch.optim.Optimizer:
+    """AdamW, with a peak rate each for encoder and decoder, and no decay of biases and norms."""
+    model.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
+    groups = [
+        {
+            "params": [p for p in module.parameters() if p.requires_grad and (p.dim() > 1) == decays],
+            "peak_lr": rate,
+            "weight_decay": recipe.weight_decay * decays,
+        }
+        for module, rate in ((model.encoder, recipe.encoder_lr), (model.decoder, recipe.decoder_lr))
+        for decays in (True, False)
+    ]
+    return torch.optim.AdamW(groups, fused=True)
+
+
+def rate_factor(update: int, total: int, warmup: float) -> float:
+    """Linear warm-up, then linear decay to zero."""
+    rising = max(1.0, warmup * total)
+    return min((update + 1) / rising, (total - update) / max(1.0, total - rising), 1.0)
 
 
 def _languages(recipe: Recipe, train: dict[str, Rows]) -> list[str]:

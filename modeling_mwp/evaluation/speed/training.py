@@ -12,8 +12,8 @@ from ...processing import to_tensors
 from ...training.building import build
 from ...training.cpu import tune_for_training
 from ...training.examples import Preparer
-from ...training.optimizers import make_optimizer
 from ...training.recipe import Recipe
+from ...training.trainer import make_optimizer
 from .timing import milliseconds
 
 BATCHES = 2
