@@ -58,7 +58,7 @@ def table() -> str:
             for source, accuracy in json.loads(path.read_text())["accuracy"].items():
                 cells[name][source].append(100 * accuracy)
     sources = list(cells["baseline"])
-    rows = [["Option", *sources], ["---"] * (1 + len(sources))]
+    rows = [["Option", *(f"`{source}`" for source in sources)], ["---", *["--:"] * len(sources)]]
     for name, by_source in cells.items():
         seeds = [by_source[source] for source in sources]
         rows.append([name, *(f"{fmean(each):.1f} ({', '.join(f'{one:.1f}' for one in each)})" for each in seeds)])
