@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 from pathlib import Path
 from statistics import fmean
 
@@ -17,6 +18,8 @@ PROBLEMS = {
     "A pond had 9 ducks and now has 23. How many arrived?": 14,
     "Priya is 9 years old. She packs 6 boxes with 8 pears in each. How many pears does she pack?": 48,
     "How many minutes are in 3 hours?": 180,
+    "小明买了4支钢笔，每支8元，付给售货员50元，应找回多少元？": 18,
+    "一条路长600米，已经修了全长的2/5，还剩多少米没有修？": 360,
 }
 
 
@@ -59,3 +62,9 @@ def test_the_docs_give_the_accuracy_in_its_result_files():
         assert result["validation_accuracy"] == training["validation_accuracy"]
         figures = f"| {len(result['correct']):,} | {fmean(result['correct']):.1%} |"
         assert any(row.startswith(f"| {result['dataset']}") and figures in row for row in rows)
+
+
+def test_the_docs_give_the_table_of_the_decoder_trials():
+    table = runpy.run_path(str(ROOT / "eval/trials.py"))["table"]()
+    assert table.count("\n") == 6
+    assert table in (ROOT / "docs/evaluation.md").read_text(encoding="utf-8")
