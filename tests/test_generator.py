@@ -98,7 +98,7 @@ def test_answers_agree_with_a_reader_that_knows_nothing_of_the_generator(rows: R
     signs = dict.fromkeys(("bought", "found", "got", "won", "received", "made", "picked", "earned", "ordered"), 1)
     signs |= dict.fromkeys(("lost", "sold", "ate", "gave", "gave away", "donated", "used", "spent", "lent"), -1)
     checked = 0
-    for row in rows + generate_problems(8000, seed=1):
+    for row in rows + generate_problems(12000, seed=1):
         text = row["problem"]
         story = re.search(r"^(\D*) had (\d+) (\w+)(.*)[Hh]ow many \3 d\w+ [\w ]+ have (?:left|now|in the end)\?", text)
         if not story or re.search(r"\b(some|few|several|each|than|had|has)\b", story[1] + story[4]):
