@@ -57,13 +57,11 @@ class Constructor(nn.Module):
 
         by_network = groupby(zip(self.networks, candidates.counts, strict=True), key=lambda item: item[0])
         sizes = {name: sum(count for _, count in items) for name, items in by_network}
-        return self.rho(*sums.split(list(sizes.values())))
-
-    def rho(self, *sums: Tensor) -> Tensor:
-        """What is left of rho after its first layer's weights, on the summed parts of each network's candidates."""
-        biases = {name: self.rho_first[name].get_parameter("bias") for name in self.networks}
-        chunks = zip(biases.items(), sums, strict=True)
-        return self.norm(torch.cat([self.rho_rest[name](chunk + bias) for (name, bias), chunk in chunks], 0))
+        outputs = [
+            self.rho_rest[name](chunk + self.rho_first[name].get_parameter("bias"))
+            for name, chunk in zip(sizes, sums.split(list(sizes.values())), strict=True)
+        ]
+        return self.norm(torch.cat(outputs))
 
 
 class FlattenedConstructor(Constructor):

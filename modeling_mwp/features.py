@@ -1,7 +1,7 @@
 """From text to the model's inputs. Training and serving share this one path."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
@@ -25,6 +25,7 @@ LANGUAGE_NAMES = {"en": "English", "zh": "Chinese", "other": "another language"}
 IGNORE = -100
 OTHER_ORDERS = 3
 
+Batch = Mapping[str, np.ndarray]  # the model's inputs, as `collate` gives them
 Labels = list[list[tuple[int, int, int]]]  # for each step, the correct (operator, left, right)
 
 
@@ -139,7 +140,7 @@ class Featurizer:
         usable = [[step for step in choices if step.op in self.settings.operators] for choices in path]
         return [list(dict.fromkeys(map(move, choices))) for choices in usable]
 
-    def collate(self, batch: Sequence[Features], labels: Sequence[Labels] | None = None) -> dict[str, np.ndarray]:
+    def collate(self, batch: Sequence[Features], labels: Sequence[Labels] | None = None) -> Batch:
         lengths = np.array([len(item.input_ids) for item in batch])
         tokens = np.arange(lengths.max())
         questions = np.array([item.question for item in batch])

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer
 from transformers import BatchFeature, ProcessorMixin
@@ -14,7 +13,7 @@ from transformers import BatchFeature, ProcessorMixin
 from .decoding import Derivation
 from .errors import MwpError, ProblemError
 from .expression import Source
-from .features import Features, Featurizer, Labels
+from .features import Batch, Features, Featurizer, Labels
 from .problem import Problem
 from .settings import FORMAT_VERSION, Settings, check_format
 from .solution import Solution
@@ -23,7 +22,7 @@ from .working import check_min_confidence, make_solution
 SHARED_SETTINGS = ("constants", "operators", "max_steps", "order_free", "constant_pairs")
 
 
-def to_tensors(arrays: Mapping[str, np.ndarray], device: torch.device | None = None) -> dict[str, torch.Tensor]:
+def to_tensors(arrays: Batch, device: torch.device | None = None) -> dict[str, torch.Tensor]:
     return {name: torch.from_numpy(array).to(device, non_blocking=True) for name, array in arrays.items()}
 
 

@@ -1,18 +1,16 @@
 """Solving texts with a loaded checkpoint."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from .decoding import check_top_k
 from .fast.loading import load_fast
 from .fast.model import BATCH_TOKENS, Found
-from .features import Features, Featurizer
+from .features import Batch, Features, Featurizer
 from .locating import locate
 from .solution import Solution
 from .working import check_min_confidence, make_solution
@@ -21,13 +19,11 @@ if TYPE_CHECKING:
     from .modeling import MwpModel
     from .processing import MwpProcessor
 
-Batches = Sequence[Mapping[str, np.ndarray]]
-
 
 @dataclass(frozen=True)
 class Solver:
     featurizer: Featurizer
-    generate: Callable[[Batches, int, int | None], list[Found]]  # given `top_k` and the size of the beam too
+    generate: Callable[[Sequence[Batch], int, int | None], list[Found]]  # given `top_k` and the size of the beam too
     batch_tokens: int = 1024
 
     @classmethod
@@ -35,7 +31,7 @@ class Solver:
         """The reference path: the model just as transformers runs it."""
         from .processing import to_tensors
 
-        def generate(batches: Batches, top_k: int, beam_size: int | None) -> list[Found]:
+        def generate(batches: Sequence[Batch], top_k: int, beam_size: int | None) -> list[Found]:
             return [model.generate(top_k, beam_size, **to_tensors(batch, model.device)) for batch in batches]
 
         return cls(processor.featurizer, generate)

@@ -163,7 +163,10 @@ def test_calibration_error_and_coverage():
     assert {"min_confidence": 0.9, "coverage": 0.5, "accuracy": 0.5} in coverage_curve(confidences, correct)
 
 
-@pytest.mark.parametrize(("arguments", "absent"), [(["--help"], "torch"), (["solve", TEXTS[0]], "torch")])
+@pytest.mark.parametrize(
+    ("arguments", "absent"),
+    [(["--help"], "torch"), (["solve", TEXTS[0]], "torch"), (["solve", TEXTS[0]], "transformers")],
+)
 def test_the_command_imports_only_what_it_needs(arguments, absent):
     code = f"import atexit, sys; atexit.register(lambda: print({absent!r} in sys.modules))\n"
     code += "import mwp_command; mwp_command.main()"

@@ -3,7 +3,7 @@
 Shapes: B rows, N operands in a row, K operands kept, O operators, M candidates, D the decoder's width.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -12,6 +12,7 @@ import numpy as np
 from ..arithmetic import VALUE_CLASSES, value_class, work_out
 from ..decoding import Choice, Proposal
 from ..expression import OPERATORS, OperatorLayout
+from ..features import Batch
 from ..limits import MAX_MAGNITUDE
 from ..problem import QUANTITY_KINDS
 from ..settings import Settings
@@ -19,8 +20,6 @@ from . import networks
 from .graph import Weights, in_float32
 
 WIDE = 512  # a narrower decoder has too little work in a step to share among threads
-
-Batch = Mapping[str, np.ndarray]
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import numpy as np
 from .graph import FUSED, Graph, Weights, in_float32
 
 WEIGHT_LEVELS = 64  # more would overflow the 16-bit sums of CPUs that have no int8 instructions
+MIDDLE = 128  # the level that stands for zero
 GELU_FLOOR, GELU_ZERO = 0.17, 24  # GELU never falls further below zero, so nearly all the levels can lie above
 INPUTS = {"embedded": "float32", "mask": "int32", "shape": "int64", "middles": "uint8", "gelu_zeros": "uint8"}
 
@@ -65,7 +66,7 @@ class _FloatGraph(Graph):
 
 class _Int8Graph(_FloatGraph):
     def products(self, inputs: str, *names: str, after_gelu: bool = False) -> list[str]:
-        zero, zeros = (GELU_ZERO, "gelu_zeros") if after_gelu else (128, "middles")
+        zero, zeros = (GELU_ZERO, "gelu_zeros") if after_gelu else (MIDDLE, "middles")
         if after_gelu:
             below: str | np.ndarray = np.array(GELU_FLOOR * (255 - zero) / zero, np.float32)
         else:
@@ -99,6 +100,6 @@ class FastEncoder:
             (embedded if marks is None else embedded + marks).reshape(input_ids.size, -1),
             mask.astype(np.int32),
             np.array([rows, length, -1], np.int64),
-            *(np.full(input_ids.size, zero, np.uint8) for zero in (128, GELU_ZERO)),
+            *(np.full(input_ids.size, zero, np.uint8) for zero in (MIDDLE, GELU_ZERO)),
         )
         return hidden.reshape(rows, length, -1)

@@ -7,6 +7,7 @@ from threading import Lock
 from typing import Any
 
 from ..decoding import Derivation, search
+from ..features import Batch
 from ..settings import Settings
 from . import decoder, encoder
 from .graph import Weights
@@ -34,12 +35,12 @@ class FastModel:
                 self.own_encoders[int8] = self._build(int8=int8)
             return self.own_encoders[int8]
 
-    def search(self, encode: encoder.FastEncoder, batch: decoder.Batch, top_k: int, beam_size: int) -> Found:
+    def search(self, encode: encoder.FastEncoder, batch: Batch, top_k: int, beam_size: int) -> Found:
         marks = self.decoder.token_marks(batch["input_ids"], batch["question_mask"])
         hidden = encode(batch["input_ids"], batch["attention_mask"], marks)
         return search(decoder.FastStepper(self.decoder, hidden, batch), top_k, beam_size)
 
-    def _solve(self, encode: encoder.FastEncoder, top_k: int, beam_size: int, batch: decoder.Batch) -> Found:
+    def _solve(self, encode: encoder.FastEncoder, top_k: int, beam_size: int, batch: Batch) -> Found:
         """In 8 bits, and again in float32 where rounding could have decided."""
         found = self.search(encode, batch, max(top_k, 2), beam_size)
         if close := [row for row, derivations in enumerate(found) if _is_close(derivations, beam_size)]:
@@ -49,7 +50,7 @@ class FastModel:
                 found[row] = derivations
         return [derivations[:top_k] for derivations in found]
 
-    def generate(self, batches: Sequence[decoder.Batch], top_k: int, beam_size: int | None) -> list[Found]:
+    def generate(self, batches: Sequence[Batch], top_k: int, beam_size: int | None) -> list[Found]:
         beam_size = beam_size or self.decoder.settings.beam_for(top_k)
         if not 1 < self.threads <= len(batches) or self.decoder.threads > 1:
             return [self._solve(self.shared_encoder, top_k, beam_size, batch) for batch in batches]

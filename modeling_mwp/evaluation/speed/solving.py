@@ -1,13 +1,12 @@
 """The time to solve: our whole path, the bare paper-size encoder, and paper-size decoders on top of it."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-import numpy as np
 import torch
 from transformers import RobertaConfig, RobertaModel
 
@@ -15,7 +14,7 @@ from ...checkpoints import load_pretrained, save_pretrained
 from ...decoder import Decoder
 from ...decoding import search
 from ...fast.decoder import NO_SKIPPING, FastDecoder, FastStepper
-from ...features import Featurizer
+from ...features import Batch, Featurizer
 from ...processing import to_tensors
 from ...settings import Settings
 from ...solver import Solver
@@ -23,7 +22,6 @@ from ...stepping import TorchStepper
 from .timing import latency, median_by, milliseconds, per_second
 
 BATCH = 16
-Batch = Mapping[str, np.ndarray]
 Decode = Callable[[Batch, torch.Tensor, int], object]  # a batch, its hidden states and the number of steps to take
 
 
