@@ -13,7 +13,7 @@ from .timeline import owner_timeline, place_timeline
 from .topics import topic_scene
 from .world import DeadEndError, Derivation, World
 
-_WEIGHTS = {owner_timeline: 28, place_timeline: 8, tally: 18, single_count: 13, long_list: 4, topic_scene: 42}
+_WEIGHTS = {owner_timeline: 28, place_timeline: 8, tally: 18, single_count: 13, long_list: 14, topic_scene: 42}
 _SCENES = [scene for scene, weight in _WEIGHTS.items() for _ in range(weight)]
 
 

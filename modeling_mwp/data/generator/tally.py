@@ -127,23 +127,27 @@ def tally(world: World) -> None:
 def long_list(world: World) -> None:
     """Up to thirty counts, to total or to average."""
     theme = world.rng.choice(themes("do"))
-    amounts = Amounts(world, theme)
-    amounts.limit = max(amounts.limit, 40)
-    count = world.rng.choice((3, 3, 4, 4, 5, 5, 6, 7, 8, 9, 10, 11, 12, 12, 15, 18, 24, 30))
+    count = world.rng.choice((3, 4, 5, 5, 6, 7, 8, 9, 10, 10, 11, 12, 12, 12, 13, 14, 15, 16, 20, 24, 30))
+    limit = max(Amounts(world, theme).limit, 40, 4 * count)
     base = Clause(world.lead(theme).mark, world.rng.choice(theme.do), world.word(theme.things))
     world.uses_pronouns_for_things = True
     period = world.rng.choice(("day", "week", "month"))
     slots = base.slots() | {"period": period, "past": conjugate(base.verb, present=False)}
-    values = [world.number(2, amounts.limit) for _ in range(count)]
-    if count in _AVERAGEABLE:
-        values[-1] += -sum(values) % count
+    length = None
+    if world.chance(0.35):
+        length = world.given(world.number(count, count), wording("list_length"), slots, -1)
+    elif count in _AVERAGEABLE:
+        length = world.constant(world.number(count, count))
+    values = [world.number(2, limit) for _ in range(count)]
+    values[-1] += -sum(values) % count
     entries = [world.given(value, wording("silent"), slots) for value in values]
     entries[0].wording, entries[0].companions = wording("list"), tuple(entries[1:])
     total = describe(world.total(entries), wording("list_total"), slots)
-    describe(world.combine("+", entries[0], entries[-1]), wording("list_first_and_last"), slots)
-    if count in _AVERAGEABLE:
-        describe(world.combine("/", total, world.constant(count)), wording("list_average"), slots)
-    if world.chance(0.4):
+    if world.chance(0.3):
+        describe(world.combine("+", entries[0], entries[-1]), wording("list_first_and_last"), slots)
+    if length is not None:
+        describe(world.combine("/", total, length), wording("list_average"), slots)
+    if world.chance(0.25):
         target = world.given(world.number(int(total.value) + 2, int(total.value) * 2), wording("list_target"), slots, 1)
         describe(world.combine("-", target, total), wording("list_shortfall"), slots)
 
