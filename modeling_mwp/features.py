@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -46,10 +46,11 @@ class Featurizer:
     def __init__(
         self, tokenizer: Tokenizer, settings: Settings, max_tokens: int, languages: Sequence[str], question: str
     ) -> None:
-        if question not in ("asking", "last"):
-            raise MwpError(f"question is {question!r}; expected asking or last")
+        if question not in ("asking", "last", "deleted"):
+            raise MwpError(f"question is {question!r}; expected asking, last or deleted")
         self.settings, self.max_tokens, self.languages = settings, max_tokens, languages
-        self.question: Any = question
+        self.question: Any = "asking" if question == "deleted" else question
+        self.deletes_question = question == "deleted"
         self.constants = [Fraction(constant) for constant in settings.constants]
         self.tokenizer = tokenizer
         tokenizer.no_truncation()
@@ -67,7 +68,7 @@ class Featurizer:
         if problem.language not in self.languages:
             known = " and ".join(LANGUAGE_NAMES[code] for code in self.languages)
             raise ProblemError(f"the problem is in {LANGUAGE_NAMES[problem.language]}; this model knows only {known}")
-        return problem
+        return _without_question(problem) if self.deletes_question else problem
 
     def features(self, problem: Problem) -> Features:
         ids, positions, in_question = list(self.opening), [], []
@@ -168,6 +169,14 @@ class Featurizer:
         counts = np.array(quantities)[:, None, None, None]
         padded[..., 1:] += (padded[..., 1:] >= len(self.constants) + counts) * (max(quantities) - counts)
         return padded
+
+
+def _without_question(problem: Problem) -> Problem:
+    """Of the question only its quantities stay, so that the same equations are in reach. The rest stands in for it."""
+    start, end = problem.masked_question_span
+    kept = " ".join(PLACEHOLDER * problem.masked.count(PLACEHOLDER, start, end))
+    masked = (problem.masked[:start] + kept + problem.masked[end:]).strip()
+    return replace(problem, masked=masked, masked_question_span=(0, len(masked)))
 
 
 def _pad(rows: Sequence[Sequence[float]], fill: int, dtype: type) -> np.ndarray:

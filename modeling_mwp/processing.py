@@ -59,7 +59,8 @@ class MwpProcessor(ProcessorMixin):
         settings: The fields of the model's config that labels and answers depend on.
         max_tokens: The longest problem that the encoder takes. A longer one is refused, never cut.
         languages: What the checkpoint was trained on, of "en" and "zh". Other text is refused.
-        question: "asking" finds the sentence that asks; "last" takes the last one, as the paper does.
+        question: "asking" finds the sentence that asks; "last" takes the last one, as the paper does;
+            "deleted" hides the question's words from the model, to measure how much it does without them.
     """
 
     _auto_class: Any = "AutoProcessor"

@@ -14,7 +14,7 @@ from modeling_mwp.errors import MwpError, ProblemError
 from modeling_mwp.expression import apply
 from modeling_mwp.losses import teacher_force
 from modeling_mwp.modeling import MwpModel
-from modeling_mwp.processing import to_tensors
+from modeling_mwp.processing import MwpProcessor, to_tensors
 
 OURS = {
     "operators": ALL_OPERATORS,
@@ -239,3 +239,15 @@ def test_other_encoders_train(encoder):
 def test_a_wrong_config_names_its_cause(setting, message):
     with pytest.raises(MwpError, match=message):
         MwpConfig(**setting)
+
+
+def test_a_deleted_question_leaves_its_quantities_and_none_of_its_words():
+    model, whole = tiny()
+    processor = MwpProcessor(whole.tokenizer, vars(model.config), question="deleted")
+    questions = ["How many are left?", "How many jars break?", "How many are in 3 rows?"]
+    batch = processor([f"A shelf holds 18 jars. 7 are added. {question}" for question in questions])
+    texts = processor.tokenizer.batch_decode(batch["input_ids"])
+    assert texts[0] == texts[1] == "[CLS] a shelf holds <quant> jars. <quant> are added. [SEP] [PAD]"
+    assert texts[2].endswith("are added. <quant> [SEP]")
+    assert batch["quantity_values"][2].tolist() == [18, 7, 3]
+    assert batch["question_mask"][0].sum() == batch["attention_mask"][0].sum() - 2
