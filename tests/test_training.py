@@ -89,7 +89,7 @@ def test_a_killed_and_resumed_run_ends_with_the_same_weights(recipe, finished, t
     assert all(torch.equal(tensor, expected[name]) for name, tensor in weights(tmp_path).items())
 
 
-def test_two_processes_train_as_one_does(recipe, tmp_path):
+def test_two_processes_that_accumulate_train_as_one_pass_does(recipe, tmp_path):
     no_dropout = "encoder_settings={hidden_dropout_prob=0.0,attention_probs_dropout_prob=0.0}"
     arguments = ["--recipe", str(recipe), "--set", no_dropout, "--set", "max_updates=6", "--set", "generated=5"]
     with socket.create_server(("127.0.0.1", 0)) as probe:
@@ -97,6 +97,7 @@ def test_two_processes_train_as_one_does(recipe, tmp_path):
     launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2"
     launch += f" --main_process_ip 127.0.0.1 --main_process_port {port}"
     command = [sys.executable, *launch.split(), HOME / "run.py", *arguments, "--output-dir", tmp_path / "two"]
+    command += ["--set", "accumulate=3"]  # six pieces of five problems, so one is empty
     subprocess.run(command, env={**os.environ, "ACCELERATE_USE_CPU": "true"}, check=True, timeout=300)
     assert json.loads((tmp_path / "two/training.json").read_text())["processes"] == 2
 

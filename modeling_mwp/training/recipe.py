@@ -43,6 +43,7 @@ class Recipe:
     epochs: int = 1
     max_updates: int | None = None
     batch_size: int = 32
+    accumulate: int = 1
     encoder_lr: float = 1e-4
     decoder_lr: float = 1e-3
     warmup: float = 0.1
@@ -88,7 +89,8 @@ def _check(recipe: Recipe) -> None:
     for name, choices in (("track", ("paper", "released")), ("precision", ("auto", "float32", "bf16"))):
         if getattr(recipe, name) not in choices:
             raise MwpError(f"recipe setting {name} is {getattr(recipe, name)!r}; expected {' or '.join(choices)}")
-    positive = ("epochs", "batch_size", "held_out", "validate_every", "max_updates", "max_train_tokens", "clip")
+    positive = ["epochs", "batch_size", "accumulate", "held_out", "validate_every"]
+    positive += ["max_updates", "max_train_tokens", "clip"]
     for name, value in [*vars(recipe).items(), *((f"train.{key}", share) for key, share in recipe.train.items())]:
         if isinstance(value, int | float) and not (value > 0 if name in positive else value >= 0):
             raise MwpError(

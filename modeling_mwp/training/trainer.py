@@ -129,17 +129,20 @@ class Run:
         rng = random.Random(f"{recipe.seed} update {update}")
         torch.manual_seed(rng.randrange(2**62) + accelerator.process_index)
         labelled = [(example.features, rng.choice(example.labels)) for example in batch]
-        mine = labelled[accelerator.process_index :: accelerator.num_processes]
-        inputs = self.processor.featurizer.collate(*zip(*(mine or labelled), strict=True))
-
-        loss = self.wrapped(**to_tensors(inputs, accelerator.device)).loss
-        accelerator.backward(loss * (len(mine) * accelerator.num_processes / len(batch)))
+        pieces, losses = accelerator.num_processes * recipe.accumulate, []
+        for piece in range(accelerator.process_index, pieces, accelerator.num_processes):
+            mine = labelled[piece::pieces]  # an empty piece still takes a pass, which the other processes wait for
+            inputs = self.processor.featurizer.collate(*zip(*(mine or labelled[:1]), strict=True))
+            loss = self.wrapped(**to_tensors(inputs, accelerator.device)).loss
+            loss = loss * (len(mine) * accelerator.num_processes / len(batch))
+            accelerator.backward(loss)
+            losses.append(loss.detach())
         accelerator.clip_grad_norm_(self.model.parameters(), recipe.clip)
         for group in self.optimizer.param_groups:
             group["lr"] = group["peak_lr"] * rate_factor(update, self.total, recipe.warmup)
         self.optimizer.step()
         self.optimizer.zero_grad()
-        return loss.detach()
+        return torch.stack(losses).sum()
 
     def _outcomes(self, rows: Rows) -> list[tuple[float | None, bool]]:
         """Each problem's uncalibrated confidence, and whether its answer is right."""
