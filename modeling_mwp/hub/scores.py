@@ -7,6 +7,7 @@ from typing import Any
 
 from ..data.registry import BENCHMARKS, trained_on
 from ..errors import MwpError
+from ..evaluation.results import result_path
 from ..locating import read_json
 from ..solution import DOUBTFUL_BELOW
 from .training_data import Training, stages
@@ -76,7 +77,7 @@ def find_scores(folder: Path, training: Training) -> list[Score]:
     """A later run can have the same recipe and seed, so a file counts only if it agrees on all of `IDENTITY`."""
     scores = []
     for dataset in BENCHMARKS:
-        path = folder / dataset / f"{training['recipe']}-seed{training['seed']}.json"
+        path = result_path(folder, dataset, training["recipe"], training["seed"])
         if not path.is_file() or any(trained_on(run["settings"], dataset) for run in stages(training)):
             continue
         result = read_json(path)

@@ -1,0 +1,96 @@
+"""An experiment's result files, and what follows from them."""
+
+import json
+import math
+from collections import defaultdict
+from dataclasses import asdict, dataclass, replace
+from itertools import accumulate, pairwise
+from pathlib import Path
+from statistics import fmean, variance
+from typing import Any
+
+from ..errors import MwpError
+from ..evaluation.results import result_path
+from ..locating import read_json
+from .plan import Experiment
+
+Result = dict[str, Any]
+BREAKDOWNS = {"gold_steps": range(1, 6), "unused_quantities": range(4)}  # the last group takes all that are larger
+
+
+def read_result(folder: Path, experiment: Experiment, seed: int) -> Result | None:
+    """None if that seed has not finished. A result of other settings than the recipe's is an error."""
+    path = result_path(folder, experiment.dataset, experiment.recipe.name, seed)
+    if not path.exists():
+        return None
+    result = read_json(path)
+    if missing := [name for name in ("settings", "runs", "correct", *BREAKDOWNS) if not result.get(name)]:
+        raise MwpError(f"{path} has no {missing[0]}: delete it, and make it with eval/reproduce.py")
+    expected = json.loads(json.dumps(asdict(replace(experiment.recipe, seed=seed, fold=None))))
+    if changed := [key for key, value in result["settings"].items() if expected.get(key) != value]:
+        raise MwpError(f"{path} was made with other {', '.join(changed)} than its recipe has: delete it and run again")
+    return result
+
+
+@dataclass(frozen=True)
+class Finished:
+    """The finished seeds of an experiment; there is at least one."""
+
+    experiment: Experiment
+    by_seed: dict[int, Result]
+
+    @classmethod
+    def read(cls, folder: Path, experiment: Experiment) -> "Finished | None":
+        by_seed = {seed: result for seed in experiment.seeds if (result := read_result(folder, experiment, seed))}
+        return cls(experiment, by_seed) if by_seed else None
+
+    @property
+    def results(self) -> list[Result]:
+        return list(self.by_seed.values())
+
+    def mean(self, field: str) -> float:
+        return fmean(result[field] for result in self.results)
+
+    @property
+    def by_problem(self) -> list[float]:
+        """The share of seeds that solve each test problem."""
+        return [fmean(seeds) for seeds in zip(*(result["correct"] for result in self.results), strict=True)]
+
+    @property
+    def by_run(self) -> dict[tuple[int, int], float]:
+        """Each trained model's accuracy, by seed and fold."""
+        return {
+            (seed, fold): fmean(result["correct"][start:end])
+            for seed, result in self.by_seed.items()
+            for fold, (start, end) in enumerate(pairwise([0, *accumulate(run["problems"] for run in result["runs"])]))
+        }
+
+    def breakdown(self, field: str) -> dict[int, list[float]]:
+        """`by_problem` in the groups of `BREAKDOWNS`, without the problems whose gold equation cannot be read."""
+        groups, sizes = defaultdict(list), BREAKDOWNS[field]
+        for value, share in zip(self.results[0][field], self.by_problem, strict=True):
+            if value is not None:
+                groups[min(max(value, sizes[0]), sizes[-1])].append(share)
+        return dict(sorted(groups.items()))
+
+    @property
+    def curve(self) -> dict[float, float]:
+        """Validation accuracy by epoch, the mean of all runs."""
+        points = defaultdict(list)
+        for run in (run for result in self.results for run in result["runs"]):
+            for epoch, accuracy in run["validation_curve"]:
+                points[epoch].append(accuracy)
+        return {epoch: fmean(accuracies) for epoch, accuracies in sorted(points.items())}
+
+
+def difference(first: Finished, second: Finished) -> tuple[float, float | None]:
+    """The gap in accuracy, and twice its standard error: None until the two have two runs in common.
+
+    The error is over test problems and over runs, both paired. The two overlap, so their sum errs towards "noise".
+    """
+    problems = [a - b for a, b in zip(first.by_problem, second.by_problem, strict=True)]
+    other = second.by_run
+    runs = [accuracy - other[run] for run, accuracy in first.by_run.items() if run in other]
+    if len(runs) < 2:
+        return fmean(problems), None
+    return fmean(problems), 2 * math.sqrt(sum(variance(gaps) / len(gaps) for gaps in (problems, runs)))

@@ -1,0 +1,199 @@
+"""The paper track's runner and tables, on a tiny checkout, and the real page against the real result files."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from filelock import FileLock
+from tiny import PROBLEMS, save_tiny_encoder
+
+from modeling_mwp.cli.reproduce import reproduce, tables
+from modeling_mwp.reproduction.plan import Experiment, Plan, load_plan
+from modeling_mwp.reproduction.results import Finished
+from modeling_mwp.reproduction.tables import accuracy_table, breakdown_table, claims_table
+from modeling_mwp.training.recipe import Recipe
+from modeling_mwp.training.trainer import Run
+
+ROOT = Path(__file__).parent.parent
+ANSWERS = [21, 49, 9, 22, 37]
+PLAN = """
+[tables.one]
+runs = [{ recipe = "tiny", seeds = [4], published = 92.9 }]
+[tables.two]
+runs = [{ recipe = "other", seeds = [0] }]
+"""
+PLACES = ("one", "two", "claims", "gold_steps", "unused_quantities")
+
+
+def invoke(command, root, *arguments):
+    if command is reproduce:
+        arguments += ("--data-dir", root / "data", "--output-dir", root / "runs")
+    return CliRunner().invoke(command, list(map(str, arguments)), obj=root, catch_exceptions=False)
+
+
+@pytest.fixture(scope="module")
+def checkout(tmp_path_factory):
+    """MAWPS's fold N holds problem N, N + 1 times."""
+    root = tmp_path_factory.mktemp("checkout")
+    recipe = f"""
+        track = "paper"
+        encoder = '{save_tiny_encoder(root / "encoder")}'
+        train = {{ mawps = 1 }}
+        epochs = 2
+        precision = "float32"
+        checkpoint_minutes = 0
+        model = {{ decoder_size = 8, max_steps = 3 }}
+    """
+    files = {
+        "eval/reproduction.toml": PLAN,
+        "train/recipes/tiny.toml": recipe,
+        "train/recipes/other.toml": 'extends = "tiny"',
+        "docs/reproduction.md": "".join(f"On {name}.\n<!-- table {name} -->\n<!-- end -->\n" for name in PLACES),
+    }
+    for fold, (text, equation) in enumerate(PROBLEMS.items()):
+        row = {"iIndex": fold, "sQuestion": text, "new_equation": f"X = {equation}", "answer": ANSWERS[fold]}
+        files[f"data/mawps/test_{fold}.json"] = json.dumps([row] * (fold + 1))
+    for name, text in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_text(text)
+    return root
+
+
+@pytest.fixture(scope="module")
+def finished(checkout):
+    """Broken off in its first fold; then run while another process holds its third; then run to the end."""
+    update, result = Run._update, checkout / "eval/results/mawps/tiny-seed4.json"
+
+    def breaking(run, batch):
+        if run.progress.update:
+            raise KeyboardInterrupt
+        return update(run, batch)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Run, "_update", breaking)
+        assert invoke(reproduce, checkout, "one").exit_code == 1
+    with FileLock(checkout / "runs/tiny-seed4/fold2/run.lock"):
+        messages = invoke(reproduce, checkout, "one").stderr
+    assert "resuming after update 1 of 2" in messages
+    assert "another process is at work" in messages
+    assert not result.exists()
+    assert [path.parent.name for path in sorted(checkout.glob("runs/*/*/training.json"))] == [
+        f"fold{fold}" for fold in (0, 1, 3, 4)
+    ]
+    assert invoke(reproduce, checkout, "tiny").exit_code == 0
+    return result
+
+
+@pytest.fixture
+def copy(checkout, finished, tmp_path):
+    return shutil.copytree(checkout, tmp_path / "copy", ignore=shutil.ignore_patterns("runs"))
+
+
+def test_five_folds_make_one_result_file_in_fold_order(checkout, finished):
+    result = json.loads(finished.read_text())
+    assert (result["track"], result["seed"], result["epochs"]) == ("paper", 4, 2)
+    assert [(run["fold"], run["problems"]) for run in result["runs"]] == [(fold, fold + 1) for fold in range(5)]
+    assert result["gold_steps"] == [2] * 6 + [1] * 4 + [3] * 5
+    assert [epoch for epoch, _ in result["runs"][0]["validation_curve"]] == [1, 2]
+    assert "jars" not in finished.read_text()
+    for fold in range(5):
+        record = json.loads((checkout / f"runs/tiny-seed4/fold{fold}/training.json").read_text())
+        assert record["settings"]["fold"] == fold
+
+
+def test_a_finished_run_is_skipped_even_without_its_weights(copy):
+    assert "tiny-seed4: already finished" in invoke(reproduce, copy, "one").stderr
+    assert not (copy / "runs").exists()
+
+
+def test_stale_tables_and_a_stale_plot_fail_the_check(copy):
+    assert invoke(tables, copy, "--check").exit_code == 1
+    assert invoke(tables, copy).exit_code == invoke(tables, copy, "--check").exit_code == 0
+    page = (copy / "docs/reproduction.md").read_text()
+    assert "| `other` |  | not run |" in page
+    assert "| 5 of 5 |" in page
+    assert all(f"On {name}.\n" in page for name in PLACES)
+
+    path = copy / "eval/results/mawps/tiny-seed4.json"
+    result = json.loads(path.read_text())
+    result["runs"][0]["validation_curve"][0][1] = 0.123
+    path.write_text(json.dumps(result))
+    assert "stale: reproduction.png;" in invoke(tables, copy, "--check").stderr
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "cause"),
+    [
+        ("train/recipes/tiny.toml", "epochs = 2", "epochs = 3", "made with other epochs"),
+        ("train/recipes/tiny.toml", "epochs = 2", "generated = 9", "tiny is not on the paper track"),
+        ("train/recipes/tiny.toml", "mawps = 1", "mawps = 1, gsm8k = 1", "tiny is not on the paper track"),
+        ("eval/reproduction.toml", "seeds", "seed", "lacks 'seeds'"),
+        ("eval/reproduction.toml", "[tables.one]", "[tables.one", "cannot read the plan"),
+        ("eval/reproduction.toml", "tables.one", "tables.first", "'one' is neither a table (first, two)"),
+        ("eval/reproduction.toml", "[4]", "[5]", "no seed 4 for one"),
+        ("eval/results/mawps/tiny-seed4.json", '"runs"', '"walks"', "has no runs"),
+    ],
+)
+def test_a_wrong_plan_or_result_names_its_cause(copy, file, old, new, cause):
+    (copy / file).write_text((copy / file).read_text().replace(old, new))
+    result = invoke(reproduce, copy, "one", "--seed", 4)
+    assert result.exit_code == 2
+    assert cause in result.stderr
+
+
+def made_up(name, *right, published=None):
+    """One seed for each count in `right`, which solves that many of 200 problems, from the first on."""
+    experiment = Experiment(Recipe(name=name, track="paper", train={"svamp": 1}), (0, 1, 2), published)
+    facts = {"parameters": 2e7, "epochs": 12, "train_minutes": 30, "validation_accuracy": 0.8}
+    facts |= {"gold_equation_accuracy": 0.5, "runs": [{"problems": 200}], "gold_steps": [1] * 100 + [9] * 99 + [None]}
+    results = {seed: {**facts, "correct": [index < count for index in range(200)]} for seed, count in enumerate(right)}
+    return Finished(experiment, results)
+
+
+def test_a_row_gives_the_mean_and_spread_of_the_finished_seeds():
+    one = made_up("a", 100, 120, published=44.4)
+    row = accuracy_table([one.experiment], {"a": one}).splitlines()[-1]
+    assert row == "| `a` | 44.4 | 55.0 ± 7.1 | 50.0 | 80.0 | 2 of 3 | 20.0M | 12 | 1.0 |"
+    assert breakdown_table("gold_steps", {"a": one}).endswith("| `a` | 100.0 (100) |  |  |  | 10.1 (99) |")
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "verdict"),
+    [
+        ((140, 140), (100, 100), "+20.0 ± 5.7 | held"),  # 2 * sqrt(0.2 * 0.8 / 199)
+        ((100, 100), (140, 140), "-20.0 ± 5.7 | reversed"),
+        ((102, 102), (100, 100), "+1.0 ± 1.4 | within noise"),
+        ((180, 100), (100, 100), "+20.0 ± 40.2 | within noise"),
+        ((140,), (100, 100), "+20.0 | too few runs"),
+        ((140, 140), (), " | not run"),
+    ],
+)
+def test_a_claim_holds_only_beyond_the_noise_of_problems_and_seeds(first, second, verdict):
+    a, b = made_up("a", *first, published=44.4), made_up("b", *second, published=44.0)
+    done = {name: one for name, one in (("a", a), ("b", b)) if one.by_seed}
+    table = claims_table(Plan({}, {"It helps": [(a.experiment, b.experiment)]}), done)
+    assert table.endswith(f"| It helps | SVAMP | +0.4 | {verdict} |")
+
+
+def test_an_ablation_differs_from_the_papers_model_in_its_own_settings_alone():
+    plan = load_plan(ROOT / "eval/reproduction.toml", ROOT / "train/recipes")
+    expected = {
+        "paper-small": set(),
+        "ordered": {"constructor"},
+        "unguided": {"question_guidance"},
+        "deduct": {"constructor", "question_guidance"},
+        "margin": {"loss", "stopping"},
+        "no-question": {"question"},
+    }
+    for one in plan.tables["ablations"]:
+        base = plan.experiments[f"{one.dataset}-paper-small"].recipe
+        before, after = ({**vars(recipe), **recipe.model} for recipe in (base, one.recipe))
+        changed = {key for key, value in after.items() if before.get(key) != value} - {"name", "model"}
+        assert changed == expected[one.recipe.name.removeprefix(f"{one.dataset}-")]
+
+
+def test_the_docs_tables_and_plot_are_current():
+    result = invoke(tables, ROOT, "--check")
+    assert result.exit_code == 0, result.stderr
