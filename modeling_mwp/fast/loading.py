@@ -9,6 +9,7 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from ..errors import MwpError
+from ..expression import FAMILIES, OperatorLayout
 from ..features import Features, Featurizer
 from ..locating import WEIGHTS_NAME, first_line, read_json
 from ..settings import Settings
@@ -61,7 +62,8 @@ def load_fast(folder: Path) -> tuple[Featurizer, FastModel] | None:
     if (weights := _read_weights(folder / WEIGHTS_NAME)) is None:
         return None
     featurizer = _read_featurizer(folder, settings)
-    unread = {name for name in weights if ".rho_rest." not in name}  # a family may have no operator
+    idle = set(FAMILIES) - set(OperatorLayout.of(settings.operators).networks)  # families with no operator
+    unread = {name for name in weights if not any(f".rho_rest.{family}." in name for family in idle)}
 
     def weight(name: str) -> np.ndarray:
         if name not in weights:
