@@ -10,10 +10,14 @@ from filelock import FileLock
 from tiny import PROBLEMS, save_tiny_encoder
 
 from modeling_mwp.cli.reproduce import reproduce, tables
+from modeling_mwp.evaluation.scoring import score
+from modeling_mwp.reproduction import running
 from modeling_mwp.reproduction.plan import Experiment, Plan, load_plan
 from modeling_mwp.reproduction.results import Finished
 from modeling_mwp.reproduction.tables import accuracy_table, breakdown_table, claims_table
-from modeling_mwp.training.recipe import Recipe
+from modeling_mwp.settings import Settings
+from modeling_mwp.solver import load_solver
+from modeling_mwp.training.recipe import Recipe, load_recipe
 from modeling_mwp.training.trainer import Run
 
 ROOT = Path(__file__).parent.parent
@@ -98,9 +102,23 @@ def test_five_folds_make_one_result_file_in_fold_order(checkout, finished):
     assert result["gold_steps"] == [2] * 6 + [1] * 4 + [3] * 5
     assert [epoch for epoch, _ in result["runs"][0]["validation_curve"]] == [1, 2]
     assert "jars" not in finished.read_text()
-    for fold in range(5):
-        record = json.loads((checkout / f"runs/tiny-seed4/fold{fold}/training.json").read_text())
-        assert record["settings"]["fold"] == fold
+    assert not list(checkout.glob("runs/*/*/snapshot.safetensors"))
+
+
+def test_each_fold_is_scored_by_the_model_that_did_not_train_on_it(checkout, finished, monkeypatch, tmp_path):
+    scored = []
+
+    def spy(folder, rows):
+        record = json.loads((folder / "training.json").read_text())
+        scored.append((record["settings"]["fold"], {row["problem"] for row in rows}))
+        return score(load_solver(folder, reference=True), rows)
+
+    monkeypatch.setattr(running, "load_solver", lambda folder, reference: folder)
+    monkeypatch.setattr(running, "score", spy)
+    plan = load_plan(checkout / "eval/reproduction.toml", checkout / "train/recipes")
+    running.Runner(checkout, checkout / "data", checkout / "runs", tmp_path).run(plan.experiments["tiny"], 4)
+    assert scored == [(fold, {text}) for fold, text in enumerate(PROBLEMS)]
+    assert (tmp_path / "mawps/tiny-seed4.json").read_text() == finished.read_text()
 
 
 def test_a_finished_run_is_skipped_even_without_its_weights(copy):
@@ -133,6 +151,9 @@ def test_stale_tables_and_a_stale_plot_fail_the_check(copy):
         ("eval/reproduction.toml", "[tables.one]", "[tables.one", "cannot read the plan"),
         ("eval/reproduction.toml", "tables.one", "tables.first", "'one' is neither a table (first, two)"),
         ("eval/reproduction.toml", "[4]", "[5]", "no seed 4 for one"),
+        ("eval/reproduction.toml", "[4]", "[]", "gives tiny no seeds"),
+        ("eval/reproduction.toml", "92.9", "'high'", "is 'high'; expected a number"),
+        ("eval/reproduction.toml", "other", "tiny", "lists tiny twice"),
         ("eval/results/mawps/tiny-seed4.json", '"runs"', '"walks"', "has no runs"),
     ],
 )
@@ -141,6 +162,11 @@ def test_a_wrong_plan_or_result_names_its_cause(copy, file, old, new, cause):
     result = invoke(reproduce, copy, "one", "--seed", 4)
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_one_command_takes_one_precision(copy):
+    (copy / "train/recipes/other.toml").write_text('extends = "tiny"\nprecision = "bf16"')
+    assert "differ in precision" in invoke(reproduce, copy, "one", "two").stderr
 
 
 def made_up(name, *right, published=None):
@@ -162,12 +188,12 @@ def test_a_row_gives_the_mean_and_spread_of_the_finished_seeds():
 @pytest.mark.parametrize(
     ("first", "second", "verdict"),
     [
-        ((140, 140), (100, 100), "+20.0 ± 5.7 | held"),  # 2 * sqrt(0.2 * 0.8 / 199)
-        ((100, 100), (140, 140), "-20.0 ± 5.7 | reversed"),
-        ((102, 102), (100, 100), "+1.0 ± 1.4 | within noise"),
-        ((180, 100), (100, 100), "+20.0 ± 40.2 | within noise"),
-        ((140,), (100, 100), "+20.0 | too few runs"),
-        ((140, 140), (), " | not run"),
+        ((140,) * 3, (100,) * 3, "+20.0 ± 5.6 | held"),  # 1.97 * sqrt(0.2 * 0.8 / 199)
+        ((100,) * 3, (140,) * 3, "-20.0 ± 5.6 | reversed"),
+        ((102,) * 3, (100,) * 3, "+1.0 ± 1.4 | within noise"),
+        ((120, 140, 160), (100,) * 3, "+20.0 ± 25.3 | within noise"),  # 4.30 * 10 / sqrt(3) = 24.8 from the seeds
+        ((140, 140), (100, 100), "+20.0 | too few runs"),
+        ((140,) * 3, (), " | not run"),
     ],
 )
 def test_a_claim_holds_only_beyond_the_noise_of_problems_and_seeds(first, second, verdict):
@@ -180,18 +206,32 @@ def test_a_claim_holds_only_beyond_the_noise_of_problems_and_seeds(first, second
 def test_an_ablation_differs_from_the_papers_model_in_its_own_settings_alone():
     plan = load_plan(ROOT / "eval/reproduction.toml", ROOT / "train/recipes")
     expected = {
-        "paper-small": set(),
-        "ordered": {"constructor"},
-        "unguided": {"question_guidance"},
-        "deduct": {"constructor", "question_guidance"},
-        "margin": {"loss", "stopping"},
-        "no-question": {"question"},
+        "paper-small": {},
+        "ordered": {"constructor": "ordered"},
+        "unguided": {"question_guidance": False},
+        "deduct": {"constructor": "ordered", "question_guidance": False},
+        "margin": {"loss": "margin", "stopping": "best_stop"},
+        "no-question": {"question": "deleted"},
     }
     for one in plan.tables["ablations"]:
         base = plan.experiments[f"{one.dataset}-paper-small"].recipe
-        before, after = ({**vars(recipe), **recipe.model} for recipe in (base, one.recipe))
-        changed = {key for key, value in after.items() if before.get(key) != value} - {"name", "model"}
+        before, after = ({**vars(recipe), **recipe.model, "name": "", "model": {}} for recipe in (base, one.recipe))
+        changed = {key: value for key, value in after.items() if before.get(key) != value}
         assert changed == expected[one.recipe.name.removeprefix(f"{one.dataset}-")]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "epochs", "steps", "constants"),
+    [("mawps", 100, 5, 17), ("svamp", 1000, 7, 17), ("math23k", 1000, 10, 2), ("mathqa", 1000, 10, 20)],
+)
+def test_the_paper_recipes_have_the_papers_settings(dataset, epochs, steps, constants):
+    recipe = load_recipe(f"{dataset}-paper", ROOT / "train/recipes")
+    model = Settings.from_values(recipe.model)
+    assert (recipe.epochs, recipe.batch_size, recipe.encoder_lr, recipe.decoder_lr) == (epochs, 30, 2e-5, 2e-5)
+    assert (model.max_steps, len(model.constants), model.decoder_size, model.mlp_layers) == (steps, constants, 768, 2)
+    assert (model.loss, model.stopping, model.kept_operands, model.beam_size) == ("margin", "best_stop", None, 1)
+    assert ("^" in model.operators) == dataset.startswith("math")
+    assert {name for name, value in vars(model).items() if value is True} == {"question_guidance", "constant_pairs"}
 
 
 def test_the_docs_tables_and_plot_are_current():

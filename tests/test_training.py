@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 import torch
 from click.testing import CliRunner
+from filelock import FileLock
 from safetensors.torch import load_file
 from tiny import PROBLEMS, TEXTS, save_tiny_encoder
 
@@ -139,6 +140,12 @@ def test_a_wrong_run_names_its_cause(recipe, arguments, cause, tmp_path):
     result = run("--recipe", recipe, "--output-dir", tmp_path, *arguments)
     assert result.exit_code == 2
     assert cause in result.stderr
+
+
+def test_two_runs_cannot_share_a_folder(recipe, tmp_path):
+    with FileLock(tmp_path / "run.lock"):
+        assert "another process is training in" in run("--recipe", recipe, "--output-dir", tmp_path).stderr
+    assert not list(tmp_path.glob("*.safetensors"))
 
 
 def test_an_earlier_run_is_not_overwritten(recipe, finished):

@@ -38,6 +38,8 @@ def reproduce(
         chosen = [(one, seed) for name in names for one in plan.select(name) for seed in one.seeds]
         if unplanned := set(seeds) - {seed for _, seed in chosen}:
             raise MwpError(f"the plan has no seed {min(unplanned)} for {', '.join(names)}")
+        if len({one.recipe.precision for one, _ in chosen}) > 1:  # accelerate fixes it for the whole process
+            raise MwpError("these recipes differ in precision: run them with one command for each precision")
 
         from ..reproduction.running import Runner
 

@@ -1,9 +1,11 @@
 """The command behind `train/run.py`."""
 
 import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
+from filelock import Timeout
 
 from ..errors import MwpError
 from .common import reporting
@@ -57,11 +59,16 @@ def train(
             check_target(push_to_hub, private)  # now, not after hours of training
 
         from ..data.sources import Sources
+        from ..training.snapshot import run_lock
         from ..training.trainer import Run
 
         sources = Sources(home / "corpus", data_dir, recipe.fold, recipe.held_out)
         folder = output_dir or Path("runs", f"{recipe.name}-seed{recipe.seed}")
         run = Run(recipe, sources, folder, resume, list(trackers))
-        run.train()
+        try:
+            with run_lock(folder) if run.accelerator.is_main_process else nullcontext():
+                run.train()
+        except Timeout:
+            raise MwpError(f"another process is training in {folder}: choose another --output-dir") from None
         if push_to_hub is not None:
             _push(push_to_hub, folder, private)

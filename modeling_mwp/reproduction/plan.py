@@ -1,6 +1,7 @@
 """The plan: which recipes make up each table, with which seeds, and which pairs of them test a claim."""
 
 import tomllib
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -23,6 +24,10 @@ class Experiment:
         one_benchmark = len(recipe.train) == 1 and self.dataset in BENCHMARKS
         if recipe.track != "paper" or not one_benchmark or recipe.generated or recipe.augment or recipe.start_from:
             raise MwpError(f"{recipe.name} is not on the paper track, which trains on one benchmark and nothing else")
+        if not self.seeds:
+            raise MwpError(f"the plan gives {recipe.name} no seeds")
+        if not isinstance(self.published, int | float | None):
+            raise MwpError(f"the published figure of {recipe.name} is {self.published!r}; expected a number")
 
     @property
     def dataset(self) -> str:
@@ -39,6 +44,14 @@ class Experiment:
 class Plan:
     tables: Mapping[str, list[Experiment]]
     claims: Mapping[str, list[tuple[Experiment, Experiment]]]  # the first of a pair is claimed to beat the second
+
+    def __post_init__(self) -> None:
+        names = Counter(one.recipe.name for table in self.tables.values() for one in table)
+        if twice := [name for name, count in names.items() if count > 1]:
+            raise MwpError(f"the plan lists {twice[0]} twice")
+        for claim, pairs in self.claims.items():
+            if any(first.dataset != second.dataset for first, second in pairs):
+                raise MwpError(f"the claim {claim!r} compares recipes on different benchmarks")
 
     @property
     def experiments(self) -> dict[str, Experiment]:

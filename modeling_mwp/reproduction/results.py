@@ -1,21 +1,31 @@
 """An experiment's result files, and what follows from them."""
 
-import json
 import math
 from collections import defaultdict
 from dataclasses import asdict, dataclass, replace
 from itertools import accumulate, pairwise
 from pathlib import Path
-from statistics import fmean, variance
+from statistics import fmean, stdev
 from typing import Any
 
 from ..errors import MwpError
 from ..evaluation.results import result_path
 from ..locating import read_json
+from ..training.recipe import Recipe
 from .plan import Experiment
 
 Result = dict[str, Any]
 BREAKDOWNS = {"gold_steps": range(1, 6), "unused_quantities": range(4)}  # the last group takes all that are larger
+
+
+def check_settings(path: Path, record: Result, recipe: Recipe) -> None:
+    """A setting that is newer than the record had its default there."""
+    used = asdict(Recipe(name=recipe.name)) | record["settings"] | {"checkpoint_minutes": recipe.checkpoint_minutes}
+    if changed := [key for key, value in asdict(recipe).items() if used[key] != value]:
+        raise MwpError(
+            f"{path} was made with other {', '.join(changed)} than its recipe has: "
+            f"delete the result file and the run folder of {recipe.name}-seed{recipe.seed}, and run again"
+        )
 
 
 def read_result(folder: Path, experiment: Experiment, seed: int) -> Result | None:
@@ -26,9 +36,7 @@ def read_result(folder: Path, experiment: Experiment, seed: int) -> Result | Non
     result = read_json(path)
     if missing := [name for name in ("settings", "runs", "correct", *BREAKDOWNS) if not result.get(name)]:
         raise MwpError(f"{path} has no {missing[0]}: delete it, and make it with eval/reproduce.py")
-    expected = json.loads(json.dumps(asdict(replace(experiment.recipe, seed=seed, fold=None))))
-    if changed := [key for key, value in result["settings"].items() if expected.get(key) != value]:
-        raise MwpError(f"{path} was made with other {', '.join(changed)} than its recipe has: delete it and run again")
+    check_settings(path, result, replace(experiment.recipe, seed=seed, fold=None))
     return result
 
 
@@ -83,14 +91,20 @@ class Finished:
         return {epoch: fmean(accuracies) for epoch, accuracies in sorted(points.items())}
 
 
-def difference(first: Finished, second: Finished) -> tuple[float, float | None]:
-    """The gap in accuracy, and twice its standard error: None until the two have two runs in common.
+def _student_t(degrees: int) -> float:
+    """The two-sided 95% point, to within 0.02."""
+    return {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78}.get(degrees, 1.96 + 2.4 / degrees + 3 / degrees**2)
 
-    The error is over test problems and over runs, both paired. The two overlap, so their sum errs towards "noise".
+
+def difference(first: Finished, second: Finished) -> tuple[float, float | None]:
+    """The gap in accuracy, and half the width of its 95% interval: None unless both have the same runs, two or more.
+
+    The interval joins those over test problems and over runs, both paired.
     """
     problems = [a - b for a, b in zip(first.by_problem, second.by_problem, strict=True)]
-    other = second.by_run
-    runs = [accuracy - other[run] for run, accuracy in first.by_run.items() if run in other]
-    if len(runs) < 2:
+    ours, theirs = first.by_run, second.by_run
+    if len(ours) < 2 or ours.keys() != theirs.keys():
         return fmean(problems), None
-    return fmean(problems), 2 * math.sqrt(sum(variance(gaps) / len(gaps) for gaps in (problems, runs)))
+    runs = [ours[run] - theirs[run] for run in ours]
+    widths = (_student_t(len(gaps) - 1) * stdev(gaps) / math.sqrt(len(gaps)) for gaps in (problems, runs))
+    return fmean(problems), math.hypot(*widths)

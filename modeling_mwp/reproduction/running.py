@@ -1,11 +1,12 @@
 """Training an experiment's runs and scoring them. Several processes can share the work: each run has a lock."""
 
+import gc
 import logging
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from ..data.sources import Sources
 from ..evaluation.results import write_result
@@ -13,9 +14,10 @@ from ..evaluation.scoring import Outcome, score
 from ..locating import TRAINING_NAME, read_json
 from ..solver import load_solver
 from ..training.recipe import Recipe
+from ..training.snapshot import SNAPSHOT_NAME, run_lock
 from ..training.trainer import Run
 from .plan import Experiment
-from .results import read_result
+from .results import check_settings, read_result
 
 logger = logging.getLogger(__name__)
 
@@ -48,13 +50,24 @@ class Runner:
     def _sources(self, recipe: Recipe) -> Sources:
         return Sources(self.corpus_dir, self.data_dir, recipe.fold, recipe.held_out)
 
+    def _is_finished(self, recipe: Recipe) -> bool:
+        path = self._folder(recipe) / TRAINING_NAME
+        if not path.exists():
+            return False
+        record = read_json(path)
+        check_settings(path, record, recipe)
+        return record["epochs"] == recipe.epochs or record["history"][-1]["update"] == recipe.max_updates
+
     def _train(self, recipe: Recipe) -> bool:
-        """False if another process has this run. Resuming a finished one only checks its settings and data."""
+        """False if another process has this run."""
         folder = self._folder(recipe)
         folder.mkdir(parents=True, exist_ok=True)
         try:
-            with FileLock(folder / "run.lock", blocking=False):
-                Run(recipe, self._sources(recipe), folder, resume=True, trackers=[]).train()
+            with run_lock(folder):
+                if not self._is_finished(recipe):
+                    Run(recipe, self._sources(recipe), folder, resume=True, trackers=[]).train()
+                    gc.collect()  # mixed precision leaves the model in a reference cycle
+                (folder / SNAPSHOT_NAME).unlink(missing_ok=True)
         except Timeout:
             return False
         return True

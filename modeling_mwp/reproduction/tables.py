@@ -48,7 +48,7 @@ def _verdict(first: Finished | None, second: Finished | None) -> list[str]:
     if first is None or second is None:
         return ["", NOT_RUN]
     gap, noise = difference(first, second)
-    if noise is None:
+    if noise is None or any(len(one.by_seed) < len(one.experiment.seeds) for one in (first, second)):
         return [f"{100 * gap:+.1f}", "too few runs"]
     verdict = "within noise" if abs(gap) <= noise else "held" if gap > 0 else "reversed"
     return [f"{100 * gap:+.1f} ± {100 * noise:.1f}", verdict]

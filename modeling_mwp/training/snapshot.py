@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from filelock import BaseFileLock, FileLock
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
@@ -26,6 +27,11 @@ class Progress:
 
 
 Weights = dict[str, torch.Tensor]
+
+
+def run_lock(folder: Path) -> BaseFileLock:
+    """Held by whoever trains in `folder`. Entering it raises `filelock.Timeout` if another process does."""
+    return FileLock(folder / "run.lock", blocking=False)
 
 
 def save_snapshot(folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
