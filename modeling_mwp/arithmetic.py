@@ -46,3 +46,8 @@ def work_out(xp: ModuleType, operators: Sequence[str], left: Array, right: Array
 def value_class(values: Array) -> Array:
     """Whether each value is negative, whole and below one in size, as a number under `VALUE_CLASSES`."""
     return (values < 0) + 2 * (values == values.round()) + 4 * (abs(values) < 1)
+
+
+def count_sign(values: Array, steps: int) -> Array:
+    """1 where a value is the count of numbers that `steps` steps join; -1, to undo that, where it was a step ago."""
+    return 1 * (values == steps + 1) - 1 * ((values == steps) & (steps > 1))

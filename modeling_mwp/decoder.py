@@ -10,7 +10,7 @@ from fractions import Fraction
 import torch
 from torch import Tensor, nn
 
-from .arithmetic import VALUE_CLASSES, value_class, work_out
+from .arithmetic import VALUE_CLASSES, count_sign, value_class, work_out
 from .candidates import Candidates, allowed_steps, pick
 from .constructor import CONSTRUCTORS, FlattenedConstructor
 from .context import Relevance, Rest
@@ -29,12 +29,12 @@ class State:
     values: Tensor  # [B, N], float64
     present: Tensor  # [B, N], false at padding
     parts: Tensor | None  # [B, N, P, D], kept only by the flattened constructor
+    taken: int = 0  # steps so far
 
     def map(self, function: Callable[[Tensor], Tensor]) -> "State":
         parts = None if self.parts is None else function(self.parts)
-        return State(
-            function(self.question), function(self.vectors), function(self.values), function(self.present), parts
-        )
+        question, vectors, values, present = map(function, (self.question, self.vectors, self.values, self.present))
+        return State(question, vectors, values, present, parts, self.taken)
 
 
 @dataclass(frozen=True)
@@ -69,6 +69,7 @@ class Decoder(nn.Module):
         self.kinds = nn.Embedding(len(QUANTITY_KINDS), size) if settings.value_features else None
         self.value_classes = nn.Embedding(VALUE_CLASSES, size) if settings.value_features else None
         self.answerable = nn.Linear(size, 1) if settings.answerability else None
+        self.count = nn.Embedding(1, size) if settings.mark_count else None
         if not settings.question_guidance and not settings.answerability:
             self.question_input.requires_grad_(False)
 
@@ -168,6 +169,8 @@ class Decoder(nn.Module):
         vectors = state.vectors
         if self.used is not None:
             vectors = vectors + torch.zeros_like(state.present).scatter(1, operands, True)[..., None] * self.used.weight
+        if self.count is not None:
+            vectors = vectors + count_sign(state.values, state.taken + 1)[..., None] * self.count.weight
         expression = self._with_value(expression, value)
         return State(
             question=state.question,
@@ -175,4 +178,5 @@ class Decoder(nn.Module):
             values=torch.cat([state.values, value[:, None]], 1),
             present=nn.functional.pad(state.present, (0, 1), value=True),
             parts=parts,
+            taken=state.taken + 1,
         )

@@ -46,6 +46,7 @@ class Settings:
     mark_question: bool = False
     mark_constants: bool = False
     mark_used: bool = False
+    mark_count: bool = False
     see_rest: bool = False
     value_features: bool = False
     answerability: bool = False

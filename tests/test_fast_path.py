@@ -55,7 +55,7 @@ def test_fast_and_reference_paths_give_the_same_steps(trained, tmp_path):
 
 
 EXTRAS = dict.fromkeys(
-    ("see_rest", "value_features", "mark_question", "mark_constants", "mark_used", "answerability"), True
+    ("see_rest", "value_features", "mark_question", "mark_constants", "mark_used", "mark_count", "answerability"), True
 )
 
 

@@ -23,7 +23,7 @@ from modeling_mwp.parsing import parse_equation
 from modeling_mwp.reading import read_problem
 
 Rows = list[dict[str, Any]]
-CONSTANTS = {1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16, 24, 25, 30, 52, 60, 100, 180, 365, 1000}
+CONSTANTS = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 16, 24, 25, 30, 52, 60, 100, 180, 365, 1000}
 
 
 @pytest.fixture(scope="module")

@@ -23,6 +23,7 @@ OURS = {
     "mark_question": True,
     "mark_constants": True,
     "mark_used": True,
+    "mark_count": True,
     "see_rest": True,
     "value_features": True,
     "order_free": True,
@@ -52,6 +53,19 @@ def test_the_question_changes_scores_only_with_guidance(guidance):
     assert torch.equal(model.decoder.score(state).logits, model.decoder.score(other).logits) != guidance
     after = [model.decoder.advance(one, torch.tensor([[0, 3, 4]])).vectors for one in (state, other)]
     assert torch.equal(*after) != guidance
+
+
+@torch.no_grad()
+def test_the_count_mark_moves_to_the_operand_that_equals_the_number_of_terms():
+    model, processor = tiny(constants=["1", "2", "3", "4"], mark_count=True)
+    model.decoder.rationalizer.forward = lambda vectors, expression, question: vectors
+    first = state = model.encode(**processor("The marks are 30, 40, 50 and 3. What is their mean?"))
+    marked = []
+    for left, right in ((4, 5), (8, 6), (9, 7)):
+        state = model.decoder.advance(state.map(torch.clone), torch.tensor([[0, left, right]]))
+        changed = (state.vectors[0, :8] - first.vectors[0]).abs().amax(1) > 1e-5
+        marked.append(first.values[0, changed].tolist())
+    assert marked == [[2], [3, 3], [4]]
 
 
 def test_the_question_vector_is_the_mean_over_the_questions_tokens():

@@ -16,9 +16,11 @@ from safetensors.torch import load_file
 from tiny import PROBLEMS, TEXTS, save_tiny_encoder
 
 from modeling_mwp import solve
+from modeling_mwp.checkpoints import load_pretrained
 from modeling_mwp.cli.train import train
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.errors import MwpError
+from modeling_mwp.locating import BUNDLED
 from modeling_mwp.training.building import build
 from modeling_mwp.training.calibration import fit_calibration
 from modeling_mwp.training.mixture import Mixture, load_sources
@@ -114,6 +116,23 @@ def test_fine_tuning_starts_from_a_checkpoint(recipe, finished, tmp_path):
     changes = [f"start_from='{finished}'", "model={}", "max_updates=1", "encoder_lr=1e-6", "decoder_lr=1e-6"]
     assert run("--recipe", recipe, "--output-dir", tmp_path, *(f"--set={one}" for one in changes)).exit_code == 0
     assert solve(TEXTS[4], tmp_path).answer == 37
+
+
+def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight():
+    old = load_pretrained(BUNDLED)[0]
+    additions = {"constants": [2, 2.54], "mark_count": True}
+    model, processor = build(Recipe(start_from=str(BUNDLED), model=additions), ["en"])
+    assert model.config.constants == [*old.config.constants, "2.54"]
+    assert model.config.mark_count
+    grown = model.state_dict()
+    assert all(torch.equal(grown[name][: len(weight)], weight) for name, weight in old.state_dict().items())
+    assert torch.equal(model.decoder.constants.weight[-1], old.decoder.constants.weight.mean(0))
+    assert model(**processor(["How many cm are 7 inches?"], ["7 * 2.54"])).loss.isfinite()
+
+
+def test_fine_tuning_refuses_to_change_another_setting():
+    with pytest.raises(MwpError, match=r"remove decoder_size$"):
+        build(Recipe(start_from=str(BUNDLED), model={"decoder_size": 64, "constants": [9]}), ["en"])
 
 
 @pytest.mark.parametrize(

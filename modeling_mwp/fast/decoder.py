@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..arithmetic import VALUE_CLASSES, value_class, work_out
+from ..arithmetic import VALUE_CLASSES, count_sign, value_class, work_out
 from ..decoding import Choice, Proposal
 from ..expression import OPERATORS, OperatorLayout
 from ..features import Batch
@@ -53,6 +53,7 @@ class FastDecoder:
         self.kinds = table("kinds.weight", len(QUANTITY_KINDS), settings.value_features)
         self.value_classes = table("value_classes.weight", VALUE_CLASSES, settings.value_features)
         self.used = table("used.weight", 1, settings.mark_used)
+        self.count = table("count.weight", 1, settings.mark_count)
         self.twice = table("rest.twice.weight", 1, settings.see_rest)
         self.marks = weight("marks") if settings.mark_question else None
         relevance = ("relevance.by_token.weight", "relevance.by_token.bias", "relevance.direction.weight")
@@ -93,7 +94,7 @@ class FastStepper:
         self.decoder, self.settings = decoder, decoder.settings
         positions, values = batch["quantity_positions"], batch["quantity_values"]
         rows, self.quantities = positions.shape
-        self.problems = list(range(rows))
+        self.problems, self.taken = list(range(rows)), 0
         weights = batch["question_mask"].astype(np.float32)
         self.question, self.vectors, self.var, *self.rest = decoder.starting(
             (weights[:, None] @ hidden)[:, 0] / weights.sum(1, keepdims=True),
@@ -176,6 +177,9 @@ class FastStepper:
         rows, places = table[:, 0], table[:, 1]
         value, vectors = self.results[places], self.vectors[rows]
         vectors[np.arange(len(rows))[:, None], table[:, 3:]] += decoder.used
+        self.taken += 1
+        if self.settings.mark_count:
+            vectors += count_sign(self.values[rows], self.taken)[..., None].astype(np.float32) * decoder.count
         expression = self.candidates[places] + decoder.value_classes[value_class(value)]
         self.question = self.question[rows]
         self.vectors, self.var, *self.rest = decoder.advancing(vectors, expression[:, None], self.question[:, None])

@@ -1,5 +1,6 @@
 """The model and processor that a run starts from."""
 
+import copy
 import logging
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +16,10 @@ from ..features import QUANT_TOKEN
 from ..locating import first_line
 from ..modeling import MwpModel
 from ..processing import MwpProcessor
+from ..settings import Settings
 from .recipe import Recipe
+
+ADDABLE = ("constants", "mark_count")  # the settings that fine-tuning may add to a checkpoint
 
 logger = logging.getLogger(__name__)
 
@@ -49,14 +53,32 @@ def _add_quantity_token(encoder: Any, tokenizer: Any) -> None:
         table[tokenizer.convert_tokens_to_ids(QUANT_TOKEN)] = table[[ids[-1] for ids in numbers]].mean(0)
 
 
+def _with_additions(model: MwpModel, additions: dict[str, Any]) -> MwpModel:
+    """Keeps every trained weight. A new constant comes after the old ones, and starts as their average."""
+    config, added = copy.deepcopy(model.config), Settings.from_values(additions)
+    if "constants" in additions:
+        config.constants = config.constants + [new for new in added.constants if new not in config.constants]
+    if config.mark_count and additions.get("mark_count") is False:
+        raise MwpError("start_from keeps that checkpoint's settings: mark_count cannot be turned off")
+    config.mark_count |= added.mark_count
+    grown = MwpModel(config)
+    weights = grown.state_dict()
+    for name, trained in model.state_dict().items():
+        if 0 < len(trained) < len(weights[name]):
+            weights[name][len(trained) :] = trained.mean(0)
+        weights[name][: len(trained)] = trained
+    return grown
+
+
 def build(recipe: Recipe, languages: Sequence[str]) -> tuple[MwpModel, MwpProcessor]:
     if recipe.start_from is not None:
-        if recipe.model or recipe.encoder_settings:
-            raise MwpError("start_from keeps that checkpoint's settings: remove [model] and encoder_settings")
+        if fixed := sorted({*recipe.model} - {*ADDABLE}) + ["encoder_settings"] * bool(recipe.encoder_settings):
+            raise MwpError(f"start_from keeps that checkpoint's settings: remove {', '.join(fixed)}")
         model, old = load_pretrained(recipe.start_from)
+        model = _with_additions(model, recipe.model) if recipe.model else model
         model.config.calibration = [1.0, 0.0]
         languages = sorted({*old.languages, *languages})
-        return model, MwpProcessor(old.tokenizer, old.settings, old.max_tokens, languages, recipe.question)
+        return model, MwpProcessor(old.tokenizer, vars(model.config), old.max_tokens, languages, recipe.question)
 
     encoder, tokenizer = _load_encoder(recipe)
     _add_quantity_token(encoder, tokenizer)

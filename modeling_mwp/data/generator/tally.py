@@ -19,7 +19,7 @@ _PARTS = {
     "split": "tail",
     "act": "verb",
 }
-_AVERAGEABLE = (2, 3, 4, 5, 6, 7, 8, 10, 12)  # the lengths that are constants
+_AVERAGEABLE = range(2, 13)  # the lengths that are constants
 
 
 def _base(world: World, theme: Theme) -> tuple[Clause, list[str]]:
@@ -139,7 +139,8 @@ def long_list(world: World) -> None:
     elif count in _AVERAGEABLE:
         length = world.constant(world.number(count, count))
     values = [world.number(2, limit) for _ in range(count)]
-    values[-1] += -sum(values) % count
+    if world.chance(0.4):  # were every mean whole, that alone would give the length away
+        values[-1] += -sum(values) % count
     entries = [world.given(value, wording("silent"), slots) for value in values]
     entries[0].wording, entries[0].companions = wording("list"), tuple(entries[1:])
     total = describe(world.total(entries), wording("list_total"), slots)
