@@ -121,7 +121,7 @@ def test_fine_tuning_starts_from_a_checkpoint(recipe, finished, tmp_path):
 def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight():
     old = load_pretrained(BUNDLED)[0]
     additions = {"constants": [2, 2.54], "mark_count": True}
-    model, processor = build(Recipe(start_from=str(BUNDLED), model=additions), ["en"])
+    model, processor = build(Recipe(name="mine", start_from=str(BUNDLED), model=additions), ["en"])
     assert model.config.constants == [*old.config.constants, "2.54"]
     assert model.config.mark_count
     grown = model.state_dict()
@@ -132,7 +132,7 @@ def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight
 
 def test_fine_tuning_refuses_to_change_another_setting():
     with pytest.raises(MwpError, match=r"remove decoder_size$"):
-        build(Recipe(start_from=str(BUNDLED), model={"decoder_size": 64, "constants": [9]}), ["en"])
+        build(Recipe(name="mine", start_from=str(BUNDLED), model={"decoder_size": 64, "constants": [9]}), ["en"])
 
 
 @pytest.mark.parametrize(
