@@ -19,6 +19,8 @@ PROBLEMS = {
     "Priya is 9 years old. She packs 6 boxes with 8 pears in each. How many pears does she pack?": 48,
     "The parcels weigh 41, 17, 63, 28, 95, 34, 72, 19, 86, 57, 23 and 48 kg. What is their total weight?": 583,
     "Omar's 12 marks were 45, 67, 88, 23, 56, 31, 44, 52, 61, 77, 19 and 97. What is his average mark?": 55,
+    "Find the mean of 45, 67, 88, 23, 56, 31, 44, 52, 61, 77, 19 and 97.": 55,
+    "Priya's quiz scores were 45, 67, 88 and 90. What is her average score?": 72.5,
     "How many minutes are in 3 hours?": 180,
     "小明买了4支钢笔，每支8元，付给售货员50元，应找回多少元？": 18,
     "一条路长600米，已经修了全长的2/5，还剩多少米没有修？": 360,

@@ -118,10 +118,10 @@ def test_fine_tuning_starts_from_a_checkpoint(recipe, finished, tmp_path):
     assert solve(TEXTS[4], tmp_path).answer == 37
 
 
-def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight():
-    old = load_pretrained(BUNDLED)[0]
+def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight(finished):
+    old = load_pretrained(finished)[0]
     additions = {"constants": [2, 2.54], "mark_count": True}
-    model, processor = build(Recipe(name="mine", start_from=str(BUNDLED), model=additions), ["en"])
+    model, processor = build(Recipe(name="mine", start_from=str(finished), model=additions), ["en"])
     assert model.config.constants == [*old.config.constants, "2.54"]
     assert model.config.mark_count
     grown = model.state_dict()
@@ -130,9 +130,13 @@ def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight
     assert model(**processor(["How many cm are 7 inches?"], ["7 * 2.54"])).loss.isfinite()
 
 
-def test_fine_tuning_refuses_to_change_another_setting():
-    with pytest.raises(MwpError, match=r"remove decoder_size$"):
-        build(Recipe(name="mine", start_from=str(BUNDLED), model={"decoder_size": 64, "constants": [9]}), ["en"])
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [({"decoder_size": 64, "constants": [9]}, "remove decoder_size$"), ({"mark_count": False}, "cannot be turned off")],
+)
+def test_fine_tuning_refuses_other_changes_to_the_model(changes, cause):
+    with pytest.raises(MwpError, match=cause):
+        build(Recipe(name="mine", start_from=str(BUNDLED), model=changes), ["en"])
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ class Preparer:
                     raise ProblemError("has no equation")
                 yield self.example(row["problem"], row["equation"])
             except ProblemError as error:
-                dropped[re.sub(r"-?\d+(?:[.,/]\d+)*", "N", str(error).split(". ")[0])] += 1
+                dropped[re.sub(r"-?\d+(?:[.,/]\d+)*", "N", str(error).split(". ")[0].rstrip("."))] += 1
 
     @cached_property
     def _key(self) -> str:
