@@ -3,7 +3,7 @@
 import copy
 import logging
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import torch
 from tokenizers import AddedToken
@@ -55,7 +55,7 @@ def _add_quantity_token(encoder: Any, tokenizer: Any) -> None:
 
 def _with_additions(model: MwpModel, additions: dict[str, Any]) -> MwpModel:
     """Keeps every trained weight. A new constant comes after the old ones, and starts as their average."""
-    config, added = copy.deepcopy(model.config), Settings.from_values(additions)
+    config, added = cast(MwpConfig, copy.deepcopy(model.config)), Settings.from_values(additions)
     if "constants" in additions:
         config.constants = config.constants + [new for new in added.constants if new not in config.constants]
     if config.mark_count and additions.get("mark_count") is False:
