@@ -94,7 +94,7 @@ class FastStepper:
         self.decoder, self.settings = decoder, decoder.settings
         positions, values = batch["quantity_positions"], batch["quantity_values"]
         rows, self.quantities = positions.shape
-        self.problems, self.taken = list(range(rows)), 0
+        self.problems = list(range(rows))
         weights = batch["question_mask"].astype(np.float32)
         self.question, self.vectors, self.var, *self.rest = decoder.starting(
             (weights[:, None] @ hidden)[:, 0] / weights.sum(1, keepdims=True),
@@ -175,15 +175,15 @@ class FastStepper:
     def advance(self, choices: Sequence[Choice]) -> None:
         table, decoder = np.array(choices), self.decoder
         rows, places = table[:, 0], table[:, 1]
-        value, vectors = self.results[places], self.vectors[rows]
+        value, values, vectors = self.results[places], self.values[rows], self.vectors[rows]
         vectors[np.arange(len(rows))[:, None], table[:, 3:]] += decoder.used
-        self.taken += 1
         if self.settings.mark_count:
-            vectors += count_sign(self.values[rows], self.taken)[..., None].astype(np.float32) * decoder.count
+            taken = values.shape[1] - len(decoder.constants) - self.quantities
+            vectors += count_sign(values, taken + 1)[..., None].astype(np.float32) * decoder.count
         expression = self.candidates[places] + decoder.value_classes[value_class(value)]
         self.question = self.question[rows]
         self.vectors, self.var, *self.rest = decoder.advancing(vectors, expression[:, None], self.question[:, None])
-        self.values = np.concatenate([self.values[rows], value[:, None]], 1)
+        self.values = np.concatenate([values, value[:, None]], 1)
         self.present = np.concatenate([self.present[rows], np.ones((len(rows), 1), bool)], 1)
 
 

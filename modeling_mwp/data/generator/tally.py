@@ -19,7 +19,7 @@ _PARTS = {
     "split": "tail",
     "act": "verb",
 }
-_AVERAGEABLE = range(2, 13)  # the lengths that are constants
+_AVERAGEABLE = range(2, 13)  # constants of the bundled model; one that lacks a length skips its means
 
 
 def _base(world: World, theme: Theme) -> tuple[Clause, list[str]]:
