@@ -120,8 +120,8 @@ class Decoder(nn.Module):
             required = var[:, constants:].argmax(1, keepdim=True) + constants
         return var.detach().scatter(1, required, torch.inf).topk(count).indices.sort().values
 
-    def score(self, state: State, required: Tensor | None = None) -> Scores:
-        """Constructs and scores the candidates of every row."""
+    def score(self, state: State, required: Tensor | None = None, among: Tensor | None = None) -> Scores:
+        """Constructs and scores the candidates of every row, or only those true in `among` [B, O, K, K]."""
         var = self.scorer.var(state.vectors)[..., 0].float().masked_fill(~state.present, -torch.inf)
         kept = self._keep(var, required)
         values, present, kept_var = (tensor.gather(1, kept) for tensor in (state.values, state.present, var))
@@ -133,6 +133,8 @@ class Decoder(nn.Module):
         pair_var = kept_var[:, :, None] + kept_var[:, None]
         results = work_out(torch, self.settings.operators, values[:, :, None], values[:, None])
         allowed = allowed_steps(self.settings.operators, results, pairs)
+        if among is not None:
+            allowed &= among.transpose(0, 1)
         candidates = Candidates.where(allowed)
         row, _, left, right = cells = candidates.row, candidates.op, candidates.left, candidates.right
 

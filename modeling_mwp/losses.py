@@ -4,6 +4,8 @@
 one taken. Padding is negative, and a problem with no steps is one that cannot be answered.
 """
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -13,6 +15,8 @@ from .decoder import Decoder, Scores, State
 NEVER = -1e30  # in place of minus infinity, whose gradients are NaN
 # The followed step's own share of the loss. Without it the model can settle on a step whose sequel it never sees.
 FOLLOWED_SHARE = 0.1
+NEGLIGIBLE = 1e-7  # a probability that float32 can barely tell from 0 beside 1
+MANY_OPERANDS = 16  # from here on, finding the candidates that matter costs a CPU less than differentiating them all
 
 
 def _stack(states: list[State]) -> State:
@@ -28,10 +32,28 @@ def _stack(states: list[State]) -> State:
     return State(question, join("vectors"), join("values"), join("present"), parts)
 
 
+@torch.no_grad()
+def _contenders(decoder: Decoder, state: State, gold: Tensor) -> Tensor | None:
+    """[R, O, N, N]: the correct candidates and the few others that move the loss. None if all are to be scored.
+
+    With dropout the pass that finds them would not be the pass that is trained.
+    """
+    settings = decoder.settings
+    if settings.kept_operands or settings.decoder_dropout or state.vectors.shape[1] < MANY_OPERANDS or not gold.is_cpu:
+        return None
+    logits = decoder.score(state).logits
+    torch.clear_autocast_cache()  # weights that were cast without a gradient must not be used again
+    flat = logits.flatten(1)
+    least = flat.amax(1) if settings.loss == "margin" else flat.logsumexp(1) + math.log(NEGLIGIBLE)
+    among = ~(logits.amax(-1) < least[:, None, None, None])  # a NaN stays in, and shows in the loss
+    among[torch.arange(len(gold))[:, None], *gold.clamp(min=0).unbind(-1)] = True
+    return among
+
+
 def teacher_force(decoder: Decoder, state: State, labels: Tensor) -> tuple[Scores, Tensor, Tensor]:
     """Scores with one row for each gold step, those rows' labels [R, A, 3], and whether each is a last step [R].
 
-    The loop only follows the gold steps; all candidates of all steps are then scored in one call.
+    The loop only follows the gold steps; the candidates of all steps are then scored in one call.
     """
     lengths, order = (labels[:, :, 0, 0] >= 0).sum(1).sort(descending=True, stable=True)
     steps = torch.arange(labels.shape[1], device=labels.device)
@@ -45,7 +67,9 @@ def teacher_force(decoder: Decoder, state: State, labels: Tensor) -> tuple[Score
 
     gold = torch.cat([labels[:count, step] for step, count in enumerate(unfinished)])
     last = torch.cat([lengths[:count] == step + 1 for step, count in enumerate(unfinished)])
-    return decoder.score(_stack(states), required=gold[:, 0, 1:]), gold, last
+    stacked = _stack(states)
+    among = _contenders(decoder, stacked, gold) if stacked.vectors.requires_grad else None
+    return decoder.score(stacked, required=gold[:, 0, 1:], among=among), gold, last
 
 
 def gold_logits(scores: Scores, gold: Tensor, last: Tensor) -> Tensor:

@@ -195,6 +195,45 @@ def test_pruning_keeps_the_gold_operands_and_no_pair_of_constants():
     assert scores.logits.permute(0, 2, 3, 1, 4)[constant[:, :, None] & constant[:, None]].isneginf().all()
 
 
+def loss_and_gradient(model, batch, bf16=False):
+    """Also how many candidates the differentiated pass scored."""
+    sizes = []
+    with model.decoder.scorer.register_forward_hook(lambda _, __, output: sizes.append(len(output[0]))):
+        with torch.autocast("cpu", enabled=bf16):
+            loss = model.train()(**batch).loss
+    gradients = torch.autograd.grad(loss, list(model.decoder.scorer.parameters()) + [model.decoder.constants.weight])
+    return loss.item(), torch.cat([gradient.flatten() for gradient in gradients]), sizes[-1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "bf16"),
+    [
+        ({"order_free": True, "see_rest": True, "value_features": True}, False),
+        (VARIANTS["deduct_reasoner"], False),
+        ({"loss": "margin", "stopping": "best_stop"}, False),
+        ({}, True),
+    ],
+)
+def test_leaving_out_negligible_candidates_keeps_the_loss_and_its_gradient(settings, bf16, monkeypatch):
+    model, processor = tiny(constants=list(range(1, 17)), **settings)
+    with torch.no_grad():
+        model.decoder.scorer.expr[-1].weight *= 30  # scores as far apart as a trained model's
+    batch = processor(TEXTS, EQUATIONS)
+    loss, gradient, scored = loss_and_gradient(model, batch, bf16)
+    monkeypatch.setattr("modeling_mwp.losses.MANY_OPERANDS", 1000)
+    whole_loss, whole_gradient, every = loss_and_gradient(model, batch, bf16)
+    tolerance = 0.05 if bf16 else 1e-4
+    assert scored < 0.9 * every
+    assert loss == pytest.approx(whole_loss, rel=tolerance)
+    assert (gradient - whole_gradient).norm() < tolerance * whole_gradient.norm()
+
+
+def test_with_dropout_every_candidate_is_trained():
+    batch = tiny(constants=list(range(1, 17)))[1](TEXTS, EQUATIONS)
+    model = tiny(constants=list(range(1, 17)), loss="margin", stopping="best_stop", decoder_dropout=0.1)[0]
+    assert loss_and_gradient(model, batch)[2] > 1000 * len(TEXTS)
+
+
 def test_undefined_steps_are_never_candidates():
     model, processor = tiny(operators=ALL_OPERATORS, constants=[])
     logits = model.decoder.score(model.encode(**processor("Ben has 0 cats and 5000 jars. How many?"))).logits[0]
