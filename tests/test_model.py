@@ -198,10 +198,10 @@ def test_pruning_keeps_the_gold_operands_and_no_pair_of_constants():
 def loss_and_gradient(model, batch, bf16=False):
     """Also how many candidates the differentiated pass scored."""
     sizes = []
-    with model.decoder.scorer.register_forward_hook(lambda _, __, output: sizes.append(len(output[0]))):
-        with torch.autocast("cpu", enabled=bf16):
-            loss = model.train()(**batch).loss
-    gradients = torch.autograd.grad(loss, list(model.decoder.scorer.parameters()) + [model.decoder.constants.weight])
+    counting = model.decoder.scorer.register_forward_hook(lambda _, __, output: sizes.append(len(output[0])))
+    with counting, torch.autocast("cpu", enabled=bf16):
+        loss = model.train()(**batch).loss
+    gradients = torch.autograd.grad(loss, [*model.decoder.scorer.parameters(), model.decoder.constants.weight])
     return loss.item(), torch.cat([gradient.flatten() for gradient in gradients]), sizes[-1]
 
 
