@@ -210,7 +210,7 @@ def test_an_ablation_differs_from_the_papers_model_in_its_own_settings_alone():
         "ordered": {"constructor": "ordered"},
         "unguided": {"question_guidance": False},
         "deduct": {"constructor": "ordered", "question_guidance": False},
-        "margin": {"loss": "margin", "stopping": "best_stop"},
+        "margin": {"loss": "margin", "stopping": "best_stop", "encoder_lr": 2e-5, "decoder_lr": 2e-5},
         "no-question": {"question": "deleted"},
     }
     for one in plan.tables["ablations"]:
