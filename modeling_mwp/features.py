@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 from .alignment import align
 from .errors import MwpError, ProblemError
 from .expression import OPERATORS, Operation, operations
+from .language import is_wordless
 from .parsing import parse_equation
 from .problem import PLACEHOLDER, QUANTITY_KINDS, Problem
 from .reading import read_problem
@@ -65,7 +66,7 @@ class Featurizer:
 
     def read(self, text: str) -> Problem:
         problem = read_problem(text, self.question)
-        if problem.language not in self.languages:
+        if problem.language not in self.languages and not is_wordless(text):
             known = " and ".join(LANGUAGE_NAMES[code] for code in self.languages)
             raise ProblemError(f"the problem is in {LANGUAGE_NAMES[problem.language]}; this model knows only {known}")
         return _without_question(problem) if self.deletes_question else problem

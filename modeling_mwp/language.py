@@ -47,3 +47,8 @@ def detect_language(text: str) -> Language:
     english = sum(word in _ENGLISH for word in latin)
     foreign = {word for word in latin if word in _FOREIGN or _VIETNAMESE.search(word)} - {"y"}
     return "other" if len(foreign) >= 2 and len(foreign) > english else "en"
+
+
+def is_wordless(text: str) -> bool:
+    """Whether it is only digits, signs and lone letters, as in "3x + 5 = 11": the same text in every language."""
+    return not _HAN.search(text) and all(len(word) == 1 for word in _WORD.findall(text))
