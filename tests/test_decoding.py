@@ -12,6 +12,7 @@ from modeling_mwp.decoding import Derivation, calibrate
 from modeling_mwp.errors import MwpError
 from modeling_mwp.expression import Source, apply, evaluate
 from modeling_mwp.parsing import parse_equation
+from modeling_mwp.processing import MwpProcessor
 from modeling_mwp.reading import read_problem
 from modeling_mwp.settings import Settings
 from modeling_mwp.working import make_solution
@@ -155,6 +156,16 @@ def test_a_bad_text_fails_alone_with_its_cause():
         assert solution.answer is None
         assert cause in solution.error
     assert solved.error is None
+
+
+@pytest.mark.parametrize("known", ["en", "zh"])
+def test_a_problem_without_words_is_in_every_language(known):
+    model, processor = tiny(stopping="best_stop", max_steps=1)
+    processor = MwpProcessor(processor.tokenizer, vars(model.config), languages=[known])
+    wordless = ["1456-299=．", "（341+□）*7=2821，□=．", "3x + 5 = 11"]
+    assert [solution.error for solution in answers(model, processor, wordless)] == [None] * 3
+    foreign, cause = {"en": ("3加5", "is in Chinese"), "zh": ("3 plus 5", "is in English")}[known]
+    assert cause in answers(model, processor, [foreign])[0].error
 
 
 def test_no_order_of_working_uses_an_operator_that_the_model_lacks():
