@@ -48,7 +48,7 @@ def draw(path: Path, done: Done) -> None:
         raise MwpError('the plot needs matplotlib: pip install ".[plot]"') from None
     lines = _lines(done)
     rows = max(1, len(lines))
-    figure = Figure(figsize=(12, 3.2 * rows), layout="constrained")
+    figure = Figure(figsize=(13, 3.2 * rows), layout="constrained")
     for row, (dataset, recipes) in zip(figure.subplots(rows, len(AXES), squeeze=False), lines.items(), strict=False):
         for index, (axes, (across, up)) in enumerate(zip(row, AXES, strict=True)):
             for name, panels in recipes.items():
@@ -57,5 +57,5 @@ def draw(path: Path, done: Done) -> None:
             axes.grid(alpha=0.3)
         for axes, (field, sizes) in zip(row[1:], BREAKDOWNS.items(), strict=True):
             axes.set_xticks(sizes, [group_name(field, size) for size in sizes])
-        row[0].legend(fontsize="small")
+        row[-1].legend(fontsize="small", loc="upper left", bbox_to_anchor=(1.02, 1))
     figure.savefig(path, dpi=90, metadata={"Description": _stamp(done), "Software": None})
