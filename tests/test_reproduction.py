@@ -192,6 +192,7 @@ def test_a_row_gives_the_mean_and_spread_of_the_finished_seeds():
         ((100,) * 3, (140,) * 3, "-20.0 ± 5.6 | reversed"),
         ((102,) * 3, (100,) * 3, "+1.0 ± 1.4 | within noise"),
         ((120, 140, 160), (100,) * 3, "+20.0 ± 25.3 | within noise"),  # 4.30 * 10 / sqrt(3) = 24.8 from the seeds
+        ((99,) + (100,) * 19, (100,) * 20, "+0.0 ± 0.1 | within noise"),  # -0.025 loses its sign with its digits
         ((140, 140), (100, 100), "+20.0 | too few runs"),
         ((140,) * 3, (), " | not run"),
     ],

@@ -49,16 +49,16 @@ def _verdict(first: Finished | None, second: Finished | None) -> list[str]:
         return ["", NOT_RUN]
     gap, noise = difference(first, second)
     if noise is None or any(len(one.by_seed) < len(one.experiment.seeds) for one in (first, second)):
-        return [f"{100 * gap:+.1f}", "too few runs"]
+        return [f"{100 * gap:+z.1f}", "too few runs"]
     verdict = "within noise" if abs(gap) <= noise else "held" if gap > 0 else "reversed"
-    return [f"{100 * gap:+.1f} ± {100 * noise:.1f}", verdict]
+    return [f"{100 * gap:+z.1f} ± {100 * noise:.1f}", verdict]
 
 
 def claims_table(plan: Plan, done: Done) -> str:
     rows = []
     for claim, pairs in plan.claims.items():
         for first, second in pairs:
-            published = f"{first.published - second.published:+.1f}" if first.published and second.published else ""
+            published = f"{first.published - second.published:+z.1f}" if first.published and second.published else ""
             ours = _verdict(done.get(first.recipe.name), done.get(second.recipe.name))
             rows.append([claim, BENCHMARKS[first.dataset].title, published, *ours])
     return markdown(["Claim", "Benchmark", "Paper's gap", "Our gap", "Verdict"], rows, text_columns=2)
