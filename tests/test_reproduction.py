@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import torch
 from click.testing import CliRunner
 from filelock import FileLock
 from tiny import PROBLEMS, save_tiny_encoder
@@ -113,12 +114,18 @@ def test_each_fold_is_scored_by_the_model_that_did_not_train_on_it(checkout, fin
         scored.append((record["settings"]["fold"], {row["problem"] for row in rows}))
         return score(load_solver(folder, reference=True), rows)
 
-    monkeypatch.setattr(running, "load_solver", lambda folder, reference: folder)
+    monkeypatch.setattr(running, "_solver", lambda folder: folder)
     monkeypatch.setattr(running, "score", spy)
     plan = load_plan(checkout / "eval/reproduction.toml", checkout / "train/recipes")
     running.Runner(checkout, checkout / "data", checkout / "runs", tmp_path).run(plan.experiments["tiny"], 4)
     assert scored == [(fold, {text}) for fold, text in enumerate(PROBLEMS)]
     assert (tmp_path / "mawps/tiny-seed4.json").read_text() == finished.read_text()
+
+
+def test_scoring_takes_the_gpu_if_there_is_one(checkout, finished, monkeypatch):
+    monkeypatch.setattr(running.Solver, "of", lambda model, processor: (model.device.type, model.dtype))
+    expected = "cuda" if torch.cuda.is_available() else "cpu"
+    assert running._solver(checkout / "runs/tiny-seed4/fold0") == (expected, torch.float32)
 
 
 def test_a_finished_run_is_skipped_even_without_its_weights(copy):

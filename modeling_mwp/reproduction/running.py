@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+import torch
 from filelock import Timeout
 
+from ..checkpoints import load_pretrained
 from ..data.sources import Sources
 from ..evaluation.results import write_result
 from ..evaluation.scoring import Outcome, score
 from ..locating import TRAINING_NAME, read_json
-from ..solver import load_solver
+from ..solver import Solver
 from ..training.recipe import Recipe
 from ..training.snapshot import SNAPSHOT_NAME, run_lock
 from ..training.trainer import Run
@@ -20,6 +22,12 @@ from .plan import Experiment
 from .results import check_settings, read_result
 
 logger = logging.getLogger(__name__)
+
+
+def _solver(folder: Path) -> Solver:
+    """The float32 reference path, on the GPU if there is one: a model of the paper's size is slow on a CPU."""
+    model, processor = load_pretrained(folder)
+    return Solver.of(model.cuda() if torch.cuda.is_available() else model, processor)
 
 
 @dataclass(frozen=True)
@@ -77,7 +85,7 @@ class Runner:
         records, runs = [read_json(self._folder(recipe) / TRAINING_NAME) for recipe in recipes], []
         for recipe, record in zip(recipes, records, strict=True):
             rows = self._sources(recipe).load(f"{dataset}:test")
-            outcomes += score(load_solver(self._folder(recipe), reference=True), rows)
+            outcomes += score(_solver(self._folder(recipe)), rows)
             curve = [[entry["epoch"], round(entry["accuracy"], 4)] for entry in record["history"]]
             facts = {key: record[key] for key in ("commit", "hardware", "train_minutes")}
             runs.append({"fold": recipe.fold, "problems": len(rows), **facts, "validation_curve": curve})
