@@ -98,6 +98,8 @@ class Run:
             self.mixture = Mixture(recipe, train, sources, self.processor)
         if bf16 and accelerator.device.type == "cpu":
             self.model.set_attn_implementation("eager")  # the fused kernel's backward pass is slow there
+        if accelerator.device.type == "cuda":
+            torch.backends.cuda.enable_cudnn_sdp(False)  # slow when the batches keep changing shape
         self.total = min(recipe.epochs * self.mixture.batches_per_epoch, recipe.max_updates or 2**62)
         self.optimizer = make_optimizer(self.model.to(accelerator.device), recipe)
 
