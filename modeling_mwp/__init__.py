@@ -4,6 +4,8 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import telemetry  # noqa: F401  # before the program can start ONNX Runtime
+
 if TYPE_CHECKING:
     from .api import solve
     from .configuration import MwpConfig

@@ -9,6 +9,7 @@ from safetensors import SafetensorError, safe_open
 
 from .errors import MwpError
 from .settings import MODEL_TYPE, check_format
+from .telemetry import silence_the_hub
 
 BUNDLED = Path(__file__).parent / "pretrained"
 WEIGHTS_NAME = "model.safetensors"
@@ -43,6 +44,7 @@ def _download(name: str, revision: str | None) -> Path:
     """Asks the Hub once in a process, not at every `solve`. The config comes first: a wrong model may be huge."""
     from huggingface_hub import errors, hf_hub_download, snapshot_download
 
+    silence_the_hub()
     try:
         folder = Path(hf_hub_download(name, "config.json", revision=revision)).parent
         _check_config(folder, name)

@@ -8,6 +8,7 @@ import builtins
 import inspect
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -22,11 +23,11 @@ class Isolated:
         environment = {
             name: value
             for name, value in os.environ.items()
-            if not name.upper().startswith(("HF_", "HUGGING", "TRANSFORMERS_")) and not name.upper().endswith("_PROXY")
+            if not re.search("^(HF_|HUGGING|TRANSFORMERS_)|(_PROXY|DISABLE_TELEMETRY|DO_NOT_TRACK)$", name.upper())
         }
-        # Xet is native code that the audit hook cannot see; the stand-in does not speak it either.
-        environment |= {"HF_ENDPOINT": endpoint, "HF_HOME": str(self.home), "HF_HUB_DISABLE_XET": "1"}
-        environment |= {"HF_HUB_DISABLE_TELEMETRY": "1", "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+        environment |= {"HF_ENDPOINT": endpoint, "HF_HOME": str(self.home), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
+        # Xet is native code that the audit hook cannot see. It goes only where the stand-in sends it.
+        environment |= {"HF_XET_DATA_DEFAULT_CAS_ENDPOINT": endpoint, "HF_XET_XORB_COMPRESSION_POLICY": "none"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.server = subprocess.Popen([sys.executable, __file__], cwd=folder, env=environment, **pipes)
 

@@ -11,12 +11,20 @@ from urllib.parse import unquote, urlsplit
 
 TOKEN, READ_TOKEN = "stand-in-write", "stand-in-read"
 ROLES = {f"Bearer {TOKEN}": "write", f"Bearer {READ_TOKEN}": "read"}
-API = re.compile(r"/api/models/([^/]+/[^/]+)(?:/(revision|tree|preupload|commit)/([^/]+)(?:/(.+))?)?")
+API = re.compile(r"/api/models/([^/]+/[^/]+)(?:/(revision|tree|preupload|commit|xet-write-token)/([^/]+)(?:/(.+))?)?")
 FILE = re.compile(r"/([^/]+/[^/]+)/(resolve)/([^/]+)/(.+)")
 
 
 def digest(content):
     return hashlib.sha1(content).hexdigest()
+
+
+def chunks(xorb):
+    """Each has a header of eight bytes, with its length. isolated.py turns their compression off."""
+    while xorb:
+        end = 8 + int.from_bytes(xorb[1:4], "little")
+        yield xorb[8:end]
+        xorb = xorb[end:]
 
 
 @dataclass
@@ -48,6 +56,7 @@ def refusal(status, message, code=None, **headers):
 class StandInHub:
     def __init__(self):
         self.repos, self.requests, self.port = {}, [], 0
+        self.user_agents, self.large_files = set(), {}
         self.refuse_commits = False
         self.start()
         self.endpoint = f"http://127.0.0.1:{self.port}"
@@ -58,6 +67,7 @@ class StandInHub:
         class Handler(BaseHTTPRequestHandler):
             def do_GET(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+                hub.user_agents.add(self.headers["User-Agent"])
                 path, role = unquote(urlsplit(self.path).path), ROLES.get(self.headers.get("Authorization"))
                 hub.requests.append((self.command, path))
                 status, content, headers = hub.answer(path, role, body)
@@ -69,7 +79,7 @@ class StandInHub:
                 if self.command != "HEAD":
                     self.wfile.write(content)
 
-            do_HEAD = do_POST = do_GET
+            do_HEAD = do_POST = do_PUT = do_GET
 
             def log_message(self, *_):
                 pass
@@ -93,12 +103,17 @@ class StandInHub:
             status = 409 if name in self.repos else 200
             self.repos.setdefault(name, Repo(private=request.get("visibility") == "private"))
             return status, {"url": f"{self.endpoint}/{name}"}, {}
+        if path.endswith(".git/info/lfs/objects/batch"):
+            actions = {"upload": {"href": f"{self.endpoint}/storage/lfs"}}
+            return 200, {"objects": [file | {"actions": actions} for file in json.loads(body)["objects"]]}, {}
+        if path.startswith("/storage/"):
+            return self.store(path, body)
         if not (match := API.fullmatch(path) or FILE.fullmatch(path)):
             return refusal(401, "Invalid credentials in Authorization header")
         name, action, revision, file = match.groups()
         if (repo := self.repos.get(name)) is None or (repo.private and not role):
             return refusal(404 if role else 401, "Repository not found", "RepoNotFound")
-        if action in ("preupload", "commit"):
+        if action in ("preupload", "commit", "xet-write-token"):
             return self.upload(name, action, role, body)
         if (sha := repo.head if revision in (None, "main") else revision) not in repo.commits:
             return refusal(404, "Invalid rev id", "RevisionNotFound")
@@ -107,17 +122,34 @@ class StandInHub:
     def upload(self, name, action, role, body):
         if role != "write" or (action == "commit" and self.refuse_commits):
             return refusal(403, "Storage limit reached" if role == "write" else "You may not write here")
+        if action == "xet-write-token":
+            return 200, {"casUrl": f"{self.endpoint}/storage", "accessToken": "stand-in-xet", "exp": 2**32}, {}
         if action == "preupload":
-            modes = {"uploadMode": "regular", "shouldIgnore": False}
-            return 200, {"files": [{"path": file["path"], **modes} for file in json.loads(body)["files"]]}, {}
+            files = json.loads(body)["files"]
+            for file in files:
+                file.update(
+                    uploadMode="lfs" if file["path"].endswith(".safetensors") else "regular", shouldIgnore=False
+                )
+            return 200, {"files": files}, {}
         files = dict(self.repos[name].files)
         for line in map(json.loads, body.splitlines()):
             if line["key"] == "file":
                 files[line["value"]["path"]] = base64.b64decode(line["value"]["content"])
+            elif line["key"] == "lfsFile":
+                files[line["value"]["path"]] = self.large_files[line["value"]["oid"]]
             elif line["key"] == "deletedFile":
                 del files[line["value"]["path"]]
         sha = self.repos[name].commit(files)
         return 200, {"commitOid": sha, "commitUrl": f"{self.endpoint}/{name}/commit/{sha}"}, {}
+
+    def store(self, path, body):
+        """Large files, by LFS or by Xet. A test's one large file fits in one of Xet's blocks, a xorb."""
+        if "/xorbs/" in path:
+            body = b"".join(chunks(body))
+        elif path != "/storage/lfs":
+            return (200, {"result": 1}, {}) if path == "/storage/v1/shards" else refusal(404, "Not found")
+        self.large_files[hashlib.sha256(body).hexdigest()] = body
+        return 200, {"was_inserted": True}, {}
 
     def download(self, name, action, sha, file):
         repo = self.repos[name]

@@ -158,6 +158,26 @@ def test_publishing_needs_a_token_that_may_write_and_a_dry_run_none(hub, mwp, bu
     assert "org/new" not in hub.repos
 
 
+def test_publishing_sends_no_telemetry_though_the_library_was_imported_first(hub, python, mwp, bundled):
+    def upload_plainly():
+        from huggingface_hub import upload_file
+
+        upload_file(path_or_fileobj=b"weights", path_in_repo="model.safetensors", repo_id="org/plain")
+
+    def telemetry_of(upload):
+        python.clear_cache()
+        hub.requests.clear()
+        hub.user_agents.clear()
+        upload()
+        return set(re.findall("/v1/telemetry|/api/agent-harnesses|torch/", f"{hub.requests} {hub.user_agents}"))
+
+    hub.repos["org/plain"] = Repo()
+    assert len(telemetry_of(lambda: python(upload_plainly, token=TOKEN))) == 3
+    assert not telemetry_of(lambda: mwp(["publish", "org/quiet", "--model", bundled]))
+    assert hub.repos["org/quiet"].files["model.safetensors"] == (bundled / "model.safetensors").read_bytes()
+    assert not telemetry_of(lambda: mwp(["publish", "org/copy", "--model", "org/quiet", "--dry-run"]))
+
+
 def test_a_refused_upload_changes_nothing(hub, mwp, published, bundled, monkeypatch):
     hub.repos["org/notes"] = Repo(private=True)
     hub.repos["org/notes"].commit({"README.md": b"mine"})

@@ -9,7 +9,10 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import onnxruntime
+
+from ..telemetry import onnx_runtime
+
+onnxruntime = onnx_runtime()
 
 FUSED = "com.microsoft"  # the domain of ONNX Runtime's own operators
 SMALL = 4096  # elements; a larger array is handed over beside the graph, which would copy it three times

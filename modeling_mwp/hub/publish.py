@@ -12,12 +12,15 @@ from huggingface_hub.utils import validate_repo_id
 from ..errors import MwpError
 from ..locating import TRAINING_NAME, first_line, read_json
 from ..settings import MODEL_TYPE
+from ..telemetry import silence_the_hub
 from .export import export
 
 LOG_IN = "run `hf auth login` or set HF_TOKEN, with a token that may write"
 
 
-def check_name(repo_id: str) -> None:
+def _begin(repo_id: str) -> None:
+    """What comes before any request: no telemetry, from huggingface_hub or from hf_xet, and a valid name."""
+    silence_the_hub()
     try:
         validate_repo_id(repo_id)
     except errors.HFValidationError:
@@ -73,7 +76,7 @@ def _existing_files(api: HfApi, repo_id: str, private: bool) -> set[str]:
 
 def check_target(repo_id: str, private: bool) -> set[str]:
     """Raises `MwpError` for whatever is known to stop an upload, and changes nothing. Returns the files there now."""
-    check_name(repo_id)
+    _begin(repo_id)
     if get_token() is None:
         raise MwpError(f"there is no Hub token: {LOG_IN}")
     api = HfApi()
@@ -87,7 +90,7 @@ def dry_run(
     repo_id: str, model: str | Path | None = None, revision: str | None = None, results: Path | None = None
 ) -> dict[str, int]:
     """The size of each file that `publish` would upload. Needs no token and sends nothing."""
-    check_name(repo_id)
+    _begin(repo_id)
     with tempfile.TemporaryDirectory() as folder:
         return {file.name: file.stat().st_size for file in export(Path(folder), model, revision, repo_id, results)}
 
