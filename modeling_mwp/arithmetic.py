@@ -35,6 +35,7 @@ ARITHMETIC: dict[str, Callable[[ModuleType, Array, Array], Array]] = {
     "floordiv": lambda xp, a, b: xp.floor(_snap(xp, a / b)),
     "ceildiv": lambda xp, a, b: xp.ceil(_snap(xp, a / b)),
     "mod": lambda xp, a, b: _add(a, -b * xp.floor(_snap(xp, a / b))),
+    "round": lambda xp, a, b: xp.sign(a) * abs(b) * xp.floor(_snap(xp, abs(a / b) + 0.5)),
 }
 
 

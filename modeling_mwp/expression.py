@@ -32,7 +32,9 @@ def _power(base: Value, exponent: Value) -> Value:
     if not -MAX_EXPONENT <= exponent <= MAX_EXPONENT:
         raise ProblemError(f"an exponent is over the limit of {MAX_EXPONENT:,}")
     if base < 0 and exponent != int(exponent):
-        raise ProblemError("a negative number has no real fractional power")
+        if isinstance(exponent, float) or exponent.denominator % 2 == 0:
+            raise ProblemError("a negative number has no real square root, nor any other even root")
+        return _power(-base, exponent) * (-1 if exponent.numerator % 2 else 1)
     if isinstance(base, Fraction) and isinstance(exponent, Fraction):
         if (_bits(base) - 1) * abs(exponent) > MAX_EXACT_BITS:
             raise ProblemError(f"a power is over the limit of {MAX_EXACT_BITS:,} bits")
@@ -42,6 +44,12 @@ def _power(base: Value, exponent: Value) -> Value:
         if top is not None and bottom is not None:
             return Fraction(top, bottom) ** exponent.numerator
     return float(float(base) ** float(exponent))
+
+
+def _round(value: Value, place: Value) -> Value:
+    """To the nearest multiple of `place`. Halves go away from zero, as at school."""
+    multiples = math.floor(abs(Fraction(value) / Fraction(place)) + Fraction(1, 2))
+    return (multiples if value >= 0 else -multiples) * abs(Fraction(place))
 
 
 @dataclass(frozen=True)
@@ -70,6 +78,7 @@ OPERATORS = {
         Operator("floordiv", lambda a, b: Fraction(math.floor(a / b))),
         Operator("ceildiv", lambda a, b: Fraction(math.ceil(a / b))),
         Operator("mod", operator.mod),
+        Operator("round", _round),
     )
 }
 JOINS = {(row.family, row.inverts): row.symbol for row in OPERATORS.values() if row.family}
@@ -101,8 +110,11 @@ class OperatorLayout:
 class Source:
     """Where an operand comes from: the problem's quantities, the model's constants or an earlier step."""
 
-    kind: Literal["quantity", "constant", "step"]
+    kind: Literal["quantity", "constant", "step", "unknown"]
     index: int
+
+
+IMPLIED = Source("constant", -1)  # a number that the notation or an instruction implies, as "nearest ten" does 10
 
 
 @dataclass(frozen=True)
@@ -111,6 +123,7 @@ class Number:
 
     value: Fraction
     source: Source | None = None
+    irrational: bool = False  # so that `value` is only the nearest float
 
 
 @dataclass(frozen=True)
@@ -121,6 +134,11 @@ class Operation:
 
 
 Expression = Number | Operation
+UNKNOWN = Number(Fraction(0), Source("unknown", 0))  # the leaf that an equation is solved for
+
+
+def implied(value: int | Value) -> Number:
+    return Number(Fraction(value), IMPLIED, irrational=isinstance(value, float))
 
 
 def apply(op: str, left: Value, right: Value) -> Value:
@@ -129,19 +147,21 @@ def apply(op: str, left: Value, right: Value) -> Value:
     try:
         result = OPERATORS[op].function(left, right)
     except ZeroDivisionError:
-        raise ProblemError("the equation divides by zero") from None
+        raise ProblemError("the working divides by zero, which has no value") from None
     except OverflowError:
         raise ProblemError(too_large) from None
     if not -MAX_MAGNITUDE <= result <= MAX_MAGNITUDE:
         raise ProblemError(too_large)
-    if isinstance(result, Fraction) and _bits(result) > MAX_EXACT_BITS:
+    if isinstance(result, float):  # so that √2 × √8 is 4, and not 4.000000000000001
+        return float(round(result)) if math.isclose(result, round(result), rel_tol=1e-15) else result
+    if _bits(result) > MAX_EXACT_BITS:
         raise ProblemError(f"an exact result is over the limit of {MAX_EXACT_BITS:,} bits")
     return result
 
 
 def evaluate(expression: Expression) -> Value:
     if isinstance(expression, Number):
-        return expression.value
+        return float(expression.value) if expression.irrational else expression.value
     return apply(expression.op, evaluate(expression.left), evaluate(expression.right))
 
 
@@ -165,6 +185,29 @@ def operations(expression: Expression) -> list[Operation]:
 
     visit(expression)
     return list(found)
+
+
+def school_order(expression: Expression) -> list[Operation]:
+    """`operations` as a pupil takes them: brackets first, then powers, products and sums, each from the left."""
+    ranks: dict[Operation, tuple[int, int]] = {}
+
+    def visit(node: Expression, depth: int) -> None:
+        if isinstance(node, Operation):
+            ranks[node] = min(ranks.get(node, (0, 0)), (-depth, -(OPERATORS[node.op].precedence or 0)))
+            visit(node.left, depth + _is_bracketed(node, node.left, on_right=False))
+            visit(node.right, depth + _is_bracketed(node, node.right, on_right=True))
+
+    visit(expression, 0)
+    return sorted(operations(expression), key=ranks.__getitem__)
+
+
+def _is_bracketed(parent: Operation, child: Expression, on_right: bool) -> bool:
+    """Whether brackets, the child's own or a call's, keep the two in their order of working."""
+    outer = OPERATORS[parent.op].precedence
+    if not isinstance(child, Operation):
+        return False
+    inner = OPERATORS[child.op].precedence
+    return outer is None or inner is None or inner < outer + (on_right or parent.op == "^")
 
 
 def flatten(expression: Expression, family: str, inverted: bool = False) -> list[tuple[Expression, bool]]:
@@ -196,14 +239,13 @@ def format_operand(value: Value) -> str:
 def format_expression(expression: Expression) -> str:
     """Infix text with the brackets that keep its order of working."""
     if isinstance(expression, Number):
-        return format_operand(expression.value)
-    precedence = OPERATORS[expression.op].precedence
-    if precedence is None:
+        return format_operand(evaluate(expression))
+    if OPERATORS[expression.op].precedence is None:
         return f"{expression.op}({format_expression(expression.left)}, {format_expression(expression.right)})"
 
-    def side(node: Expression, bracket_equal: bool) -> str:
-        inner = OPERATORS[node.op].precedence if isinstance(node, Operation) else None
+    def side(node: Expression, on_right: bool) -> str:
+        is_call = isinstance(node, Operation) and OPERATORS[node.op].precedence is None
         text = format_expression(node)
-        return f"({text})" if inner is not None and (inner < precedence + bracket_equal) else text
+        return f"({text})" if _is_bracketed(expression, node, on_right) and not is_call else text
 
-    return f"{side(expression.left, expression.op == '^')} {expression.op} {side(expression.right, True)}"
+    return f"{side(expression.left, False)} {expression.op} {side(expression.right, True)}"

@@ -14,12 +14,12 @@ from .errors import MwpError, ProblemError
 from .expression import OPERATORS, Operation, operations
 from .language import is_wordless
 from .parsing import parse_equation
-from .problem import PLACEHOLDER, QUANTITY_KINDS, Problem
-from .reading import read_problem
+from .problem import PLACEHOLDER, QUANTITY_KINDS, Problem, Unreadable
+from .reading import read_parts, read_problem
 from .settings import Settings
 from .solution import Solution
 from .supervision import Path, gold_path
-from .working import refusal
+from .working import refusal, written_solution
 
 QUANT_TOKEN = "<quant>"
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese", "other": "another language"}
@@ -39,6 +39,9 @@ class Features:
     positions: list[int]
     values: list[float]
     kinds: list[int]
+
+
+Prepared = tuple[Problem, Features] | Solution
 
 
 class Featurizer:
@@ -65,8 +68,10 @@ class Featurizer:
         self.opening, self.closing = frame.ids[:first], frame.ids[len(frame.ids) - last :]
 
     def read(self, text: str) -> Problem:
-        problem = read_problem(text, self.question)
-        if problem.language not in self.languages and not is_wordless(text):
+        return self._for_this_model(read_problem(text, self.question))
+
+    def _for_this_model(self, problem: Problem) -> Problem:
+        if problem.language not in self.languages and not is_wordless(problem.text):
             known = " and ".join(LANGUAGE_NAMES[code] for code in self.languages)
             raise ProblemError(f"the problem is in {LANGUAGE_NAMES[problem.language]}; this model knows only {known}")
         return _without_question(problem) if self.deletes_question else problem
@@ -96,10 +101,17 @@ class Featurizer:
             kinds=[QUANTITY_KINDS.index(quantity.kind) for quantity in problem.quantities],
         )
 
-    def prepare(self, text: str) -> tuple[Problem, Features] | Solution:
-        """The problem and its features, or the refusal that says why there are none."""
+    def prepare(self, text: str) -> list[Prepared]:
+        """For each question of the text, what the model needs; or the solution or refusal, where it has no say."""
+        return [self._prepare(text, part) for part in read_parts(text, self.question)]
+
+    def _prepare(self, text: str, part: Problem | Unreadable) -> Prepared:
+        if isinstance(part, Unreadable):
+            return refusal(text, part.error, part.question)
         try:
-            problem = self.read(text)
+            if part.written is not None:
+                return written_solution(part, part.written)
+            problem = self._for_this_model(part)
             return problem, self.features(problem)
         except ProblemError as error:
             return refusal(text, error)

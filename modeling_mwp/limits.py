@@ -5,6 +5,7 @@ The limits on tokens and steps belong to a checkpoint: see its processor and con
 
 MAX_CHARACTERS = 10_000
 MAX_QUANTITIES = 64
+MAX_PARTS = 50
 MAX_DIGITS = 30
 MAX_EQUATION_CHARACTERS = 2_000
 MAX_EQUATION_STEPS = 100

@@ -25,6 +25,7 @@ class Numeral:
     role: Role = "quantity"
     mask: str = PLACEHOLDER  # what stands for the span in the masked text
     doubt: str = ""  # the reading that was passed over, for a warning
+    irrational: bool = False  # so that `value` is only the nearest float
 
     def extended(self, end: int, value: Fraction, kind: QuantityKind | None = None, suffix: str = "") -> "Numeral":
         return replace(self, end=end, value=value, kind=kind or self.kind, mask=self.mask + suffix)

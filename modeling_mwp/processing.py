@@ -4,6 +4,7 @@ import random
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import count, islice
 from typing import Any
 
 import torch
@@ -17,7 +18,7 @@ from .features import Batch, Features, Featurizer, Labels
 from .problem import Problem
 from .settings import FORMAT_VERSION, Settings, check_format
 from .solution import Solution
-from .working import check_min_confidence, make_solution
+from .working import check_min_confidence, combine, make_solution
 
 SHARED_SETTINGS = ("constants", "operators", "max_steps", "order_free", "constant_pairs")
 
@@ -27,9 +28,13 @@ def to_tensors(arrays: Batch, device: torch.device | None = None) -> dict[str, t
 
 
 class MwpBatch(BatchFeature):
-    """The model's inputs. `problems` is an attribute and no key, so `model(**batch)` does not see it."""
+    """The model's inputs. `problems` and `rows` are attributes and no keys, so `model(**batch)` does not see them.
 
-    problems: list[Problem | Solution]  # a `Solution` holds the error of a text that could not be read
+    Row `i` is text `i`'s last question. The earlier questions of all texts come after those rows.
+    """
+
+    problems: list[Problem | Solution]  # a `Solution` where the model has no say: a written sum, or an error
+    rows: list[list[int]]  # of each text's questions, in order
 
     def to(self, *args: Any, **kwargs: Any) -> "MwpBatch":
         """Only the device changes: the quantities' values stay float64, whatever the model's dtype."""
@@ -98,9 +103,13 @@ class MwpProcessor(ProcessorMixin):
         texts = [text] if isinstance(text, str) else list(text)
         if equations is not None:
             return self._labelled(texts, [equations] if isinstance(equations, str) else equations, any_order=False)
-        prepared = [self.featurizer.prepare(one) for one in texts]
+        questions = [self.featurizer.prepare(one) for one in texts]
+        prepared = [parts[-1] for parts in questions] + [part for parts in questions for part in parts[:-1]]
         pairs = [(one, self.featurizer.blank()) if isinstance(one, Solution) else one for one in prepared]
-        return self._batch([problem for problem, _ in pairs], [features for _, features in pairs])
+        batch = self._batch([problem for problem, _ in pairs], [features for _, features in pairs])
+        later = count(len(texts))
+        batch.rows = [[*islice(later, len(parts) - 1), index] for index, parts in enumerate(questions)]
+        return batch
 
     def collate(self, rows: Sequence[Mapping[str, Any]]) -> MwpBatch:
         """The collator for a `DataLoader` or `Trainer`, over rows with `problem` and `equation`.
@@ -132,7 +141,7 @@ class MwpProcessor(ProcessorMixin):
         if not problems:
             raise MwpError("there are no problems in the batch")
         batch = MwpBatch(to_tensors(self.featurizer.collate(features, labels)))
-        batch.problems = list(problems)
+        batch.problems, batch.rows = list(problems), [[row] for row in range(len(problems))]
         return batch
 
     def decode(  # type: ignore[override]
@@ -142,9 +151,10 @@ class MwpProcessor(ProcessorMixin):
         check_min_confidence(min_confidence)
         settings = self.featurizer.settings
         generated = [list(map(_adopt, derivations)) for derivations in generated]
-        return [
+        solutions = [
             problem if isinstance(problem, Solution) else make_solution(problem, derivations, settings, min_confidence)
             for problem, derivations in zip(batch.problems, generated, strict=True)
         ]
+        return [combine([solutions[row] for row in rows]) for rows in batch.rows]
 
     batch_decode = decode

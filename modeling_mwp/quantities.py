@@ -10,19 +10,23 @@ from .numbers_chinese import read_chinese, read_digits_with_scale, with_chinese_
 from .numbers_digits import read_digits, with_sign
 from .numbers_english import START as ENGLISH_START
 from .numbers_english import read_words, with_english_tail
+from .numbers_written import read_expression
 from .numerals import Numeral, Passage, caseless
 
 _START = caseless(
-    rf"(?P<digits>\d|(?<![\w.%)])\.(?=\d)|\((?=\(?-?\d))|(?P<english>{ENGLISH_START})|(?P<chinese>{CHINESE_START})"
+    rf"(?P<digits>[\d√∛∜]|(?<![\w.%)])\.(?=\d)|\((?=\(?-?\d))|(?P<english>{ENGLISH_START})|(?P<chinese>{CHINESE_START})"
 )
 
 
-def find_numerals(passage: Passage) -> list[Numeral]:
-    """The quantities and the numerals that were passed over, in order and without overlap."""
+def find_numerals(passage: Passage, whole: bool = True) -> list[Numeral]:
+    """The quantities and the numerals that were passed over, in order and without overlap.
+
+    With `whole`, an expression is one quantity.
+    """
     numerals: list[Numeral] = []
     position = quantities = 0
     while match := _START.search(passage.text, position):
-        numeral = read_label(passage, match.start()) or _read(passage, match)
+        numeral = read_label(passage, match.start()) or _read(passage, match, whole)
         if numeral is None:
             position = match.end()
             continue
@@ -36,13 +40,15 @@ def find_numerals(passage: Passage) -> list[Numeral]:
     return numerals
 
 
-def _read(passage: Passage, match: re.Match[str]) -> Numeral | None:
+def _read(passage: Passage, match: re.Match[str], whole: bool) -> Numeral | None:
     start = match.start()
     if match.lastgroup == "chinese":
         return read_chinese(passage, start)
     if match.lastgroup == "english":
         number = read_words(passage, start)
         return with_english_tail(passage, number) if number and number.role == "quantity" else number
+    if whole and (expression := read_expression(passage, with_sign(passage, Numeral(start, start)).start)):
+        return expression
     number = read_digits_with_scale(passage, start) or read_digits(passage, start)
     if number is None or number.role != "quantity":
         return number

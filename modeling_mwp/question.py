@@ -41,7 +41,7 @@ _ASIDE = caseless(
     r"what do you (?:think|notice)|为什么|你(?:知道|会算|能算出来)吗|对吗)"
 )
 _ASKS = r"(?:how (?:many|much)|what (?:is|are))\b"
-_TWO_IN_ONE = caseless(rf"\b{_ASKS}[^?]{{1,200}}?\b(?:and|left|have) {_ASKS}")
+_TWO_IN_ONE = caseless(rf"\b{_ASKS}[^?]{{1,200}}?(?P<link>,? and |(?:(?<=\bleft)|(?<=\bhave)) )(?={_ASKS})")
 
 _AUXILIARY = r"(?:is|are|was|were|do|does|did|will|would|can|could|should|must|has|have|had)\b"
 _RUN_ON_QUESTION = caseless(
@@ -145,6 +145,24 @@ def find_question(masked: str, language: Language, rule: QuestionRule) -> Questi
     several = (best >= 2 and len(asking) > 1) or bool(_TWO_IN_ONE.search(sentence))
     is_interrogative = _INTERROGATIVE.search(sentence) or _EQUALS_WHAT.search(sentence)
     return Question((start, end), bool(is_interrogative) and not _ORDER.search(sentence), several)
+
+
+def find_sentences(text: str, language: Language) -> list[tuple[Span, bool]]:
+    """Each sentence, or in Chinese clause, and whether it plainly asks. "How many ... and how many ...?" is two."""
+    spans = _split(text, language)
+    if language == "zh":
+        return [(span, _rank(text[slice(*span)]) == 2) for span in _join_conditions(text, spans)]
+    found: list[tuple[Span, bool]] = []
+    for start, end in spans:
+        while two := _TWO_IN_ONE.search(text, start, end):
+            found.append(((start, two.start("link")), True))
+            start = two.end("link")
+        found.append(((start, end), _rank(text[start:end]) == 2 or (bool(found) and text[:start].endswith("and "))))
+    return found
+
+
+def has_question_word(sentence: str) -> bool:
+    return bool(_INTERROGATIVE.search(sentence) or _ORDER.search(sentence))
 
 
 def _rank(sentence: str) -> int:

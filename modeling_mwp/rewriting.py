@@ -45,6 +45,7 @@ class Rewriter:
         self.constants = constants
         self.given = Counter(quantity.value for quantity in quantities)
         self.ratios = [quantity for quantity in quantities if quantity.kind != "number"]
+        self.expressions = {q.value for q in quantities if re.search("[+÷^√∛∜²³⁰¹⁴-⁹]|sqrt", q.text)}
         self.percentages = {quantity.value for quantity in quantities if quantity.kind == "percent"}
         self.one = self.constant(1)
         self.written_whole: set[Fraction] = set()  # percentages that the equation has as one number
@@ -56,7 +57,7 @@ class Rewriter:
         return Number(Fraction(value), source)
 
     def rewrite(self, expression: Expression) -> Expression:
-        if not self.ratios and all(leaf.value in self.given for leaf in leaves(expression)):
+        if not self.ratios and not self.expressions and all(leaf.value in self.given for leaf in leaves(expression)):
             return expression
         self.written_whole = self.percentages & {leaf.value for leaf in leaves(expression)}
         expression = self._fold(expression)
@@ -90,6 +91,8 @@ class Rewriter:
                 value = evaluate(node)
             except ProblemError:
                 return node
+            if value in self.expressions:
+                return Number(Fraction(value))
             for quantity in self.ratios:
                 written = _written_numbers(quantity)
                 same_digits = len(written) > 1 and set(parts) == set(written) and len(parts) <= len(written) + 1

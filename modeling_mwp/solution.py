@@ -5,11 +5,13 @@ from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from .expression import OPERATORS, Source, format_number, format_operand
+from .expression import IMPLIED, OPERATORS, Source, format_number, format_operand
 
 DOUBTFUL_BELOW = 0.7
 SIGNS = {"*": "×", "/": "÷"}
 WORDS = {"floordiv": "{} ÷ {}, rounded down,", "ceildiv": "{} ÷ {}, rounded up,", "mod": "remainder of {} ÷ {}"}
+WORDS |= {"round": "{} to the nearest {}"}
+ROOTS = {"1/2": "√{}", "1/3": "∛{}"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Step:
 
     def __str__(self) -> str:
         form = WORDS[self.op] if OPERATORS[self.op].precedence is None else f"{{}} {SIGNS.get(self.op, self.op)} {{}}"
+        if self.op == "^" and self.right_source == IMPLIED:
+            form = ROOTS.get(self.right, form)
         working = form.format(format_operand(read_value(self.left)), format_operand(read_value(self.right)))
         return f"{working} = {format_number(read_value(self.result))}"
 
@@ -63,6 +67,12 @@ class Solution:
     warnings: list[str] = field(default_factory=list)
     input: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
+    parts: list["Solution"] = field(default_factory=list)  # one for each question, where the text asks several
+
+    @property
+    def failed(self) -> bool:
+        """Whether any question of the text has no answer."""
+        return any(part.error is not None for part in (self, *self.parts))
 
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(replace(self, input={})), "input": self.input}
@@ -74,6 +84,8 @@ class Solution:
         return "a constant" if source.kind == "constant" else f"step {source.index + 1}"
 
     def __str__(self) -> str:
+        if self.parts:
+            return "\n".join(f"Part {number} of {len(self.parts)}\n{part}" for number, part in enumerate(self.parts, 1))
         lines = [f"No answer: {self.error}"]
         if self.error is None:
             lines = [f"Question: {self.question}", *self._working(self.steps)]
@@ -88,11 +100,14 @@ class Solution:
         return "\n".join(re.sub(r"\s*[\r\n]\s*", " ", line) for line in lines)  # a user's line break starts no line
 
     def _working(self, steps: list[Step]) -> list[str]:
-        width = max(len(str(step)) for step in steps)
+        width = max((len(str(step)) for step in steps), default=0)
         return [
-            f"  {number}. {step!s:{width}}   from {self.origin(step.left_source)} and {self.origin(step.right_source)}"
-            for number, step in enumerate(steps, 1)
+            f"  {number}. {step!s:{width}}   {self._origins(step)}".rstrip() for number, step in enumerate(steps, 1)
         ]
+
+    def _origins(self, step: Step) -> str:
+        named = [self.origin(source) for source in (step.left_source, step.right_source) if source != IMPLIED]
+        return f"from {' and '.join(named)}" if named else ""
 
 
 def read_value(text: str) -> Fraction | float:
@@ -108,4 +123,4 @@ def format_answer(solved: Solution | Alternative) -> str:
 
 
 def format_confidence(confidence: float | None) -> str:
-    return f"{min(confidence or 0.0, 0.99):.0%}"  # never a rounded-up promise of certainty
+    return f"{confidence if confidence == 1 else min(confidence or 0.0, 0.99):.0%}"  # never rounded up to certainty

@@ -13,7 +13,7 @@ from .fast.model import BATCH_TOKENS, Found
 from .features import Batch, Features, Featurizer
 from .locating import locate
 from .solution import Solution
-from .working import check_min_confidence, make_solution
+from .working import check_min_confidence, combine, make_solution
 
 if TYPE_CHECKING:
     from .modeling import MwpModel
@@ -42,7 +42,8 @@ class Solver:
         """One solution for each text, in order."""
         check_top_k(top_k)
         check_min_confidence(min_confidence)
-        prepared = dict(enumerate(map(self.featurizer.prepare, texts)))
+        questions = [self.featurizer.prepare(text) for text in texts]
+        prepared = dict(enumerate(chain(*questions)))
         solutions = {index: one for index, one in prepared.items() if isinstance(one, Solution)}
         read = {index: one for index, one in prepared.items() if not isinstance(one, Solution)}
         groups = list(_by_length({index: features for index, (_, features) in read.items()}, self.batch_tokens))
@@ -51,7 +52,8 @@ class Solver:
         found = self.generate(batches, top_k, beam_size)
         for key, derivations in zip(chain(*groups), chain(*found), strict=True):
             solutions[key] = make_solution(read[key][0], derivations, settings, min_confidence)
-        return [solutions[index] for index in range(len(texts))]
+        in_order = (solutions[index] for index in range(len(prepared)))
+        return [combine([next(in_order) for _ in parts]) for parts in questions]
 
 
 def _by_length(features: dict[int, Features], tokens: int) -> Iterator[list[int]]:

@@ -25,6 +25,15 @@ class TrackedText:
     def of(cls, original: str) -> "TrackedText":
         return cls(original, range(len(original)), range(1, len(original) + 1))
 
+    def __getitem__(self, span: slice) -> "TrackedText":
+        return TrackedText(self.string[span], self.starts[span], self.ends[span])
+
+    def __add__(self, other: "TrackedText | str") -> "TrackedText":
+        """A plain string stands for nothing in the original."""
+        if isinstance(other, str):
+            return self.edit([(len(self.string), len(self.string), other)])
+        return TrackedText(self.string + other.string, [*self.starts, *other.starts], [*self.ends, *other.ends])
+
     def source(self, start: int, end: int) -> tuple[int, int]:
         """The span of the original behind `string[start:end]`."""
         if start < end:

@@ -25,7 +25,7 @@ _LABEL = "|".join(
         r"\d{1,3}[a-z]?(?:\.?\)|\.(?=[ \n]\D|[^\d \n]|[ \n]\d)|:(?= [A-Z])| [-—] (?=[A-Z])|\([a-z]\))",
         r"\d{1,2}\.\d{1,2}[.)] ",
         rf"\d{{1,3}}、(?=[{HAN}(])",
-        r"[(\[] ?(?:\d{1,3}[a-z]?|[a-hA-H]|i{1,3}|iv|vi{0,3}) ?[)\]]\.?(?! ?[-+*/×÷=^])",
+        r"[(\[] ?(?:\d{1,3}[a-z]?|[a-hA-H]|i{1,3}|iv|vi{0,3}) ?[)\]]\.?(?! ?[+*/×÷=^·]| ?- |[-%]| ?x ?[\d(]|\([-\d])",
         r"(?:[a-hA-H]|i{2,3}|iv)\)|(?:[a-hA-D]|I{1,3}|IV|VI{0,3}|i{1,3}|iv)\.(?= [A-Z][a-z ])",
         rf"(?:例题?|练习题?|习题|问题|题目?|应用题) ?(?:\d{{1,3}}(?:[:.、 \n]|(?=\())|{_ZH}?[:、])",
         rf"第(?:\d|{_ZH}){{1,3}}题[:.、 \n]",
@@ -41,17 +41,16 @@ _LABELS = rewrites(
     (rf" ?{_MARKS}", ""),
     (rf"\A(?:(?:{_LABEL}|{_MARKS_AT_AN_EDGE})[ \n]?){{1,6}}(?=.)", ""),
     (rf"(?<=[.?!。\n])[ \n]?(?:{_MARKS_AT_AN_EDGE}|[(\[]\d{{1,2}}[)\]]\Z)", ""),
-    (r"(?i)(?<=\?)[ \n]?(?:\d\d? ?(?:marks?|pts?)\.?|/ ?\d\d?)\Z", ""),
-    # The parts of a problem: "(a) How many ...? (b) Find ...".
+    (r"(?i)(?:(?<=\?)[ \n]?\d\d? ?(?:marks?|pts?)\.?|(?<=[^\W\d]\?)[ \n]?/ ?\d\d?)\Z", ""),
+    # The label of a lone part: "... (a) How many ...?"
     (rf"(?<=[.?!。:;\n]) ?(?:\((?:[a-d1-9]|i{{1,3}})\)|[a-d1-9]\))(?= ?[A-Z{HAN}]| (?:how|what|find))", ""),
     (r"(?<=[.?!:]\n)[1-9a-d]\. (?=[A-Z])|(?<=[.?!\n]) ?(?:Question|Q) ?:", ""),
 )
 
 _ANSWER = r"(?:the |your |all |each )?(?:final )?(?:answers?|work|working|workings|reasoning|thinking|steps|solution)"
-# Answers are exact, so a wish for their format changes nothing. Rounding to a whole number may, and stays.
+# Answers are exact, so a wish for their form changes nothing.
 _FORMAT = (
-    r"(?:to (?:\d|one|two|three) (?:decimal places?|d\.?p|significant figures|s\.?f)"
-    r"|to the nearest (?:tenth|hundredth|thousandth|cent|penny)|in (?:its )?(?:simplest form|lowest terms)"
+    r"(?:in (?:its )?(?:simplest form|lowest terms)"
     r"|as a (?:decimal|mixed number|(?:simplified |common )?fraction(?: in (?:its )?(?:simplest form|lowest terms))?))"
     r"(?: if (?:necessary|needed))?"
 )
@@ -63,8 +62,8 @@ _INSTRUCTION = (
     r"|(?:write|use|draw) an? (?:number sentence|equation|picture|diagram|bar model|model|number line)[a-z ]{0,50}"
     rf"|(?:write|put|give|enter) {_ANSWER} (?:below|here|in the (?:box|space)[a-z ]{{0,12}}|on the line|as a number"
     r"|in a (?:full|complete) sentence|(?:with|in) (?:the correct )?units)"
-    rf"|(?:round(?: off)?|give|write|express|leave|answer)(?: {_ANSWER})?(?: correct| rounded)? {_FORMAT}"
-    r"|simplify(?: your answer)?(?: if possible)?|(?:得数|结果)?保留[一二两三\d]位小数"
+    rf"|(?:give|write|express|leave|answer)(?: {_ANSWER})? {_FORMAT}"
+    r"|simplify(?: your answer)?(?: if possible)?"
     r"|(?:do not|don't) use a calculator|no calculators?(?: allowed)?|(?:let's )?(?:think|solve(?: it)?) step.by.step"
     r"|use (?:pictures|words|numbers)[a-z, ]{0,60}|why|how do you know|hint:[^\d().?]{1,80}+"
     r"|(?:answer|explain) in (?:\d|one|two|a) (?:(?:full|complete) )?sentences?"
@@ -74,16 +73,16 @@ _INSTRUCTION = (
     r"|请?(?:写出|列出)(?:计算|解题|解答)?(?:过程|算式|步骤)|请?列(?:综合算)?式(?:计算|解答)?|请?(?:用|列)方程解答?"
     r"|请?说明理由|请解答|谢谢)"
 )
-_BLANK = r"(?:_{2,200}+|\.{4,200}+|\( ?\)|\[ ?\]|□)"
+BLANK = r"(?:_{2,200}+|\.{4,200}+|\( ?\)|\[ ?\]|□)"
 _ANSWER_LINE = r"(?:answer|ans|solution|答案?|解|a(?= ?:))"
 _CHOICE = r"\(?{} ?[).:] ?[^\n?]{{1,30}}?[ \n]"
 _TRAILERS = rewrites(
     (rf"(?i)(?<=[.?!。\n])[ \n]?\(?{_INSTRUCTION} ?[.!。?]{{0,3}}\)?[.。]?\Z", ""),
     (
-        rf"(?i)(?<=[.?!。\n])[ \n]?{_ANSWER_LINE}\.? ?[:=]? ?\$?(?:{_BLANK}[^\d?\n]{{0,20}})?\Z",
+        rf"(?i)(?<=[.?!。\n])[ \n]?{_ANSWER_LINE}\.? ?[:=]? ?\$?(?:{BLANK}[^\d?\n]{{0,20}})?\Z",
         "",
     ),
-    (rf"(?:(?<=\?)[ \n]?|(?<=\.)\n)=? ?\$? ?{_BLANK}[^\d?\n]{{0,20}}\Z", ""),
+    (rf"(?:(?<=\?)[ \n]?|(?<=\.)\n)=? ?\$? ?{BLANK}[^\d?\n]{{0,20}}\Z", ""),
     (rf"(?i)(?<=[?\n])[ \n]?{_CHOICE.format('a')}{_CHOICE.format('b')}\(?c ?[).:][^?]{{1,100}}\Z", ""),
     (r"(?<=[.?!。])[ \n]?[\U0001f300-\U0001faff\u2600-\u27bf ]{1,20}\Z|[ \n]\Z|\A[ \n]", ""),
 )
@@ -106,4 +105,9 @@ def strip_worksheet(text: TrackedText) -> TrackedText:
         stripped, before = stripped.rewrite(_TRAILERS), stripped
         if stripped is before:
             break
-    return stripped.rewrite(_BLANKS) if _HAS_CONTENT.search(stripped.string) else text
+    return stripped if _HAS_CONTENT.search(stripped.string) else text
+
+
+def word_blanks(text: TrackedText) -> TrackedText:
+    """Every blank to fill in, in the one form that the model knows."""
+    return text.rewrite(_BLANKS)

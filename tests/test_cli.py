@@ -49,7 +49,7 @@ def test_the_record_has_the_documented_fields(run):
     }  # fmt: skip
     assert record == {
         "problem": TEXTS[0], "answer": 21, "exact": "21", "expression": "18 + 7 - 4", "question": "How many are left?",
-        "doubtful": False, "alternatives": [], "warnings": [], "input": {}, "error": None,
+        "doubtful": False, "alternatives": [], "warnings": [], "input": {}, "error": None, "parts": [],
     }  # fmt: skip
 
 

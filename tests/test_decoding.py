@@ -164,7 +164,7 @@ def test_a_problem_without_words_is_in_every_language(known):
     processor = MwpProcessor(processor.tokenizer, vars(model.config), languages=[known])
     wordless = ["1456-299=．", "（341+□）*7=2821，□=．", "3x + 5 = 11"]
     assert [solution.error for solution in answers(model, processor, wordless)] == [None] * 3
-    foreign, cause = {"en": ("3加5", "is in Chinese"), "zh": ("3 plus 5", "is in English")}[known]
+    foreign, cause = {"en": ("有3个和5个", "is in Chinese"), "zh": ("3 cats and 5 dogs", "is in English")}[known]
     assert cause in answers(model, processor, [foreign])[0].error
 
 

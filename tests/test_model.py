@@ -249,6 +249,8 @@ def test_the_networks_values_follow_exact_arithmetic(op, xp):
     numbers = [Fraction(text) for text in ("0", "1", "-3", "7", "0.1", "0.3", "1/3", "2.5", "12")]
     for left in numbers:
         for right in numbers:
+            if op == "^" and left < 0 and right.denominator > 1:
+                continue  # an odd root of a negative number can be written, but is no candidate of the network
             value = work_out(xp, [op], *xp.asarray([float(left), float(right)], dtype=xp.float64))[0]
             try:
                 assert value.item() == pytest.approx(float(apply(op, left, right)), rel=1e-9, abs=0)

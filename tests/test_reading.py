@@ -168,7 +168,7 @@ He ran a 5k race. | 5 | 5k
 He took 2e3 steps. | 2000 | 2e3
 He buys 3 250 ml cans. | 3 250 | 3 250
 He ate 2 1/2-pound steaks. | 5/2 | 2 1/2
-What is 20 -5? | 20 5 | minus
+He had 20 -5 in all. | 20 5 | minus
 They share 26 sweets 3:10. | 26 | 3:10
 A film runs from 7:30 to 9:15 with 2 breaks. How long is it? | 2 | 7:30
 He works from 9 am to 5 pm at $12 an hour. | 9 5 12 | clock

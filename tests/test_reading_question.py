@@ -58,15 +58,14 @@ def test_the_papers_rule_takes_the_last_sentence() -> None:
     [
         ("Tom has 10 and eats 3. How many did he eat? ", "How many are left?"),
         ("Tom has 10 and eats 3. (a) How many are left? (b) ", "Find the total."),
-        ("Tom has 10 and eats 3. ", "How many did he eat and how many are left?"),
-        ("Jo has 8 and Al 3. ", "What is the sum and what is the difference?"),
+        ("Tom has 10 and eats 3. How many did he eat and ", "how many are left?"),
+        ("Jo has 8 and Al 3. What is the sum and ", "what is the difference?"),
         ("男生有20人，女生有多少人，", "一共有多少人？"),
     ],
 )
-def test_two_questions_say_which_was_answered(before: str, last: str) -> None:
+def test_of_two_questions_the_last_is_read(before: str, last: str) -> None:
     problem = read_problem(before + last)
-    assert problem.question == last
-    assert f'"{last}"' in problem.warnings[0]
+    assert (problem.question, problem.warnings) == (last, ())
 
 
 CLEAN = "Tom's bag holds 12 kg and costs $5. He adds 3 kg. How much is in it?"

@@ -65,7 +65,7 @@ def solve(
     def counted(solutions: Iterable[Solution]) -> Iterator[Solution]:
         nonlocal failures
         for solution in solutions:
-            failures += solution.error is not None
+            failures += solution.failed
             yield solution
 
     with reporting(), atomic_output(output, source) as stream:

@@ -169,17 +169,22 @@ def _finite(value: Any) -> Any:
 
 def _write_csv(records: Iterable[Mapping[str, Any]], stream: TextIO) -> None:
     positions: dict[str, int] = {}
+    has_parts = False
     with tempfile.TemporaryFile("w+", encoding="utf-8") as spool:
         for record in records:
             fields = record.get("input") or {}
             extra = [(positions.setdefault(name, len(positions)), _cell(value)) for name, value in fields.items()]
-            spool.write(json.dumps([_fixed_cells(record), extra]) + "\n")
+            parts = _cell("\n".join(map(_part, record.get("parts") or ())))
+            has_parts |= bool(parts)
+            spool.write(json.dumps([_fixed_cells(record), extra, parts]) + "\n")
         spool.seek(0)
         writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow([*CSV_COLUMNS, *(_cell(f"input.{name}") for name in positions)])
-        for fixed, extra in map(json.loads, spool):
+        writer.writerow([*CSV_COLUMNS, *(_cell(f"input.{name}") for name in positions), *["parts"] * has_parts])
+        for fixed, extra, parts in map(json.loads, spool):
             cells = dict(extra)
-            writer.writerow([*fixed, *(cells.get(position, "") for position in positions.values())])
+            writer.writerow(
+                [*fixed, *(cells.get(position, "") for position in positions.values()), *[parts] * has_parts]
+            )
 
 
 def _fixed_cells(record: Mapping[str, Any]) -> list[str]:
@@ -205,6 +210,11 @@ def _operand(number: str) -> str:
 def _alternative(alternative: Mapping[str, Any]) -> str:
     value = alternative["answer"] if alternative.get("exact") is None else alternative["exact"]
     return f"{alternative['expression']} = {value} (confidence {alternative['confidence']:.2g})"
+
+
+def _part(part: Mapping[str, Any]) -> str:
+    question = " ".join((part["question"] or "").split())
+    return f"{question} {'No answer: ' + part['error'] if part['error'] else 'Answer: ' + _alternative(part)}".lstrip()
 
 
 def _cell(value: Any) -> str:

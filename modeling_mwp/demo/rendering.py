@@ -12,6 +12,16 @@ _SIGNS = {" * ": " × ", " / ": " ÷ ", " - ": " − "}
 
 
 def render_solution(solution: Solution) -> Html:
+    if not solution.parts:
+        return tag("div.mwp.card", *_sections(solution))
+    cards = (
+        tag("div.mwp.card", tag("section", tag("h2", f"Part {number} of {len(solution.parts)}")), *_sections(part))
+        for number, part in enumerate(solution.parts, 1)
+    )
+    return tag("div.parts", *cards)
+
+
+def _sections(solution: Solution) -> list[Html]:
     parts = [_verdict(solution) if solution.error is None else notice("error", "No answer:", solution.error)]
     parts += [notice("warning", "Warning:", warning) for warning in solution.warnings]
     if solution.question is not None:
@@ -20,7 +30,7 @@ def render_solution(solution: Solution) -> Html:
         parts.append(_section("Steps", draw_tree(solution)))
     if solution.alternatives:
         parts.append(_section("Runners-up", tag("div.runners-up", *map(_runner_up, solution.alternatives))))
-    return tag("div.mwp.card", *parts)
+    return parts
 
 
 def render_answers(first: Sequence[Solution], total: int, failed: int, doubtful: int) -> Html:
@@ -76,9 +86,16 @@ def _meter(confidence: float | None, doubtful: bool) -> Html:
 
 
 def _row(solution: Solution) -> Html:
-    text = solution.problem
-    problem = tag("td", text[:PREVIEW_CHARACTERS], "…" * (len(text) > PREVIEW_CHARACTERS))
+    """One row for each of its questions."""
+    text, parts = solution.problem, solution.parts or [solution]
+    shown = text[:PREVIEW_CHARACTERS] + "…" * (len(text) > PREVIEW_CHARACTERS)
+    first, *others = map(_cells, parts)
+    problem = tag("td", shown, rowspan=str(len(parts)))
+    return join(tag("tr", problem, first), *(tag("tr", cells) for cells in others))
+
+
+def _cells(solution: Solution) -> Html:
     if solution.error is not None:
-        return tag("tr", problem, tag("td.failed", solution.error, colspan="2"))
+        return tag("td.failed", solution.error, colspan="2")
     confidence = join(format_confidence(solution.confidence), " ", _doubt(solution))
-    return tag("tr", problem, tag("td", tag("b", format_answer(solution))), tag("td", confidence))
+    return join(tag("td", tag("b", format_answer(solution))), tag("td", confidence))

@@ -1,11 +1,12 @@
 """The steps as a tree, with the operands on top and the answer at the foot. style.css draws the lines."""
 
-from ..expression import OPERATORS, Source, format_number
+from ..expression import IMPLIED, OPERATORS, Source, format_number
 from ..solution import SIGNS, Solution, read_value
 from .highlighting import hue
 from .markup import Html, tag
 
 OPERATOR_LABELS = {**SIGNS, "-": "−", "floordiv": "÷, round down", "ceildiv": "÷, round up", "mod": "remainder"}
+OPERATOR_LABELS |= {"round": "to the nearest"}
 ROOMY_STEPS = 3  # a larger tree gets narrower boxes
 
 
@@ -16,7 +17,7 @@ def draw_tree(solution: Solution) -> Html:
         if source.kind == "quantity":
             return _box(f"leaf.{hue(solution, source.index)}", value, solution.quantities[source.index].phrase)
         if source.kind == "constant":
-            return _box("leaf.constant", value, "constant")
+            return _box("leaf.constant", value, "as written" if source == IMPLIED else "constant")
         if source.index in drawn:
             return _box("leaf.reused", value, f"from step {source.index + 1}")
         return subtree(source.index)

@@ -29,8 +29,8 @@ class Answers:
 
     def count(self, solution: Solution) -> None:
         self.total += 1
-        self.failed += solution.error is not None
-        self.doubtful += solution.error is None and solution.doubtful
+        self.failed += solution.failed
+        self.doubtful += not solution.failed and any(part.doubtful for part in solution.parts or [solution])
         if len(self.first) < PREVIEW_ROWS:
             self.first.append(solution)
 

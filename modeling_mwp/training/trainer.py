@@ -164,7 +164,8 @@ class Run:
             "by_source": accuracies,
         }
         if all(entry["accuracy"] >= earlier["accuracy"] for earlier in self.progress.history):
-            answered = [(p, right) for found in outcomes.values() for p, right in found if p is not None]
+            # Written mathematics has a confidence of 1, in which the model had no part.
+            answered = [(p, right) for found in outcomes.values() for p, right in found if p is not None and p < 1]
             entry["calibration"] = fit_calibration([p for p, _ in answered], [right for _, right in answered])
             if self.accelerator.is_main_process:
                 self.model.config.calibration = entry["calibration"]
