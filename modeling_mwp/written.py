@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from fractions import Fraction
 
 from .equations import has_unknown, solve_equation, substitute
 from .errors import ProblemError

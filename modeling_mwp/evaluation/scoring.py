@@ -15,7 +15,7 @@ from ..errors import ProblemError
 from ..expression import Expression, Number, Operation, evaluate, leaves, operations
 from ..parsing import parse_equation
 from ..reading import read_problem
-from ..solution import Solution, read_value
+from ..solution import Solution
 from ..solver import Solver
 from .metrics import calibration_error, coverage_curve, is_correct
 
@@ -37,7 +37,7 @@ def _expression(solution: Solution) -> Expression:
     done: list[Expression] = []
     for step in solution.steps:
         sides = ((step.left, step.left_source), (step.right, step.right_source))
-        operands = [done[at.index] if at.kind == "step" else Number(read_value(value), at) for value, at in sides]
+        operands = [done[at.index] if at.kind == "step" else Number(Fraction(value), at) for value, at in sides]
         done.append(Operation(step.op, *operands))
     return done[-1]
 
