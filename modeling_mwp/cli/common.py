@@ -1,5 +1,6 @@
 """What the commands share: how they fail, and how they name a model."""
 
+import io
 import logging
 import os
 import sys
@@ -29,9 +30,17 @@ class _PrintableFormatter(logging.Formatter):
         return printable(super().format(record), keep="\n")
 
 
+class _ClosedOutput(io.TextIOBase):
+    def write(self, text: str) -> int:
+        raise MwpError("cannot write to standard output: it is closed")
+
+
 @contextmanager
 def reporting() -> Iterator[None]:
     """Sends the package's messages to standard error, and turns a user's error into a message and exit status 2."""
+    sys.stdout, sys.stderr = sys.stdout or _ClosedOutput(), sys.stderr or io.StringIO()  # None if they are closed
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a code page such as cp1252 has no Chinese
     handler = logging.StreamHandler()
     handler.setFormatter(_PrintableFormatter())
     logger = logging.getLogger("modeling_mwp")

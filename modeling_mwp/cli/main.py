@@ -1,5 +1,7 @@
 """The `mwp` command. Each subcommand imports what it needs when it runs, so that `--help` is instant."""
 
+from typing import Any
+
 import click
 
 from .demo import demo
@@ -9,7 +11,13 @@ from .publish import publish
 from .solve import solve
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _Verbatim(click.Group):
+    def main(self, *args: Any, **kwargs: Any) -> Any:
+        """On Windows, click would take `2*3` for a pattern of file names, and `$x` for a variable."""
+        return super().main(*args, windows_expand_args=False, **kwargs)
+
+
+@click.group(cls=_Verbatim, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="mwp-deepsets")
 def mwp() -> None:
     """Solve math word problems exactly, step by step, on a CPU.
