@@ -248,6 +248,20 @@ def test_a_failed_download_suggests_a_data_folder(served):
         load_benchmark("gsm8k")
 
 
+@pytest.mark.parametrize("failures", [2, 100])
+def test_a_busy_server_is_asked_again_but_not_for_ever(served, monkeypatch, failures):
+    statuses, serve = [503] * failures, SimpleHTTPRequestHandler.do_GET
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    monkeypatch.setattr(
+        SimpleHTTPRequestHandler, "do_GET", lambda self: self.send_error(statuses.pop()) if statuses else serve(self)
+    )
+    if failures == 2:
+        assert load_benchmark("gsm8k").num_rows == {"train": 1}
+    else:
+        with pytest.raises(MwpError, match=r"could not download .*503.*--data-dir"):
+            load_benchmark("gsm8k")
+
+
 def test_offline_mode_downloads_nothing(served, monkeypatch):
     monkeypatch.setattr(download.constants, "HF_HUB_OFFLINE", True)
     with pytest.raises(MwpError, match="HF_HUB_OFFLINE"):

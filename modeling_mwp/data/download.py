@@ -1,20 +1,18 @@
 """Finding a benchmark's file: in the user's data folder, or by a pinned, checked and cached download."""
 
 import hashlib
-import http.client
 import logging
 import tempfile
-import urllib.request
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from huggingface_hub import constants
+from huggingface_hub import constants, errors, utils
 
 from ..errors import MwpError
+from ..locating import first_line
 
 BASE_URL = "https://raw.githubusercontent.com"
 TIMEOUT_SECONDS = 60
-MAX_BYTES = 500_000_000
 
 logger = logging.getLogger(__name__)
 
@@ -58,10 +56,9 @@ def _download(file: DataFile) -> Path:
         raise MwpError(f"{url} is not in the cache and HF_HUB_OFFLINE is set: unset it, or {remedy}")
     logger.info("Downloading %s", url)
     try:
-        with urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as response:
-            content = response.read(MAX_BYTES)
-    except (OSError, http.client.HTTPException) as error:
-        raise MwpError(f"could not download {url} ({error}): try again, or {remedy}") from None
+        content = utils.http_backoff("GET", url, max_retries=3, timeout=TIMEOUT_SECONDS).raise_for_status().content
+    except (OSError, errors.HTTPError) as error:
+        raise MwpError(f"could not download {url} ({first_line(error)}): try again, or {remedy}") from None
     if (found := blob_id(content)) != file.blob:
         raise MwpError(f"the download of {url} has git blob id {found}, not {file.blob}: try again, or {remedy}")
     try:
