@@ -13,7 +13,7 @@ import torch
 from click.testing import CliRunner
 from filelock import FileLock
 from safetensors.torch import load_file
-from tiny import PROBLEMS, TEXTS, save_tiny_encoder
+from tiny import PROBLEMS, TEXTS, save_tiny_encoder, tiny
 
 from modeling_mwp import solve
 from modeling_mwp.checkpoints import load_pretrained
@@ -23,6 +23,8 @@ from modeling_mwp.errors import MwpError
 from modeling_mwp.locating import BUNDLED
 from modeling_mwp.training.building import build
 from modeling_mwp.training.calibration import fit_calibration
+from modeling_mwp.training.examples import Preparer
+from modeling_mwp.training.launching import launcher_overrides
 from modeling_mwp.training.mixture import Mixture, load_sources
 from modeling_mwp.training.recipe import Recipe, load_recipe
 from modeling_mwp.training.trainer import rate_factor
@@ -99,10 +101,11 @@ def test_two_processes_that_accumulate_train_as_one_pass_does(recipe, tmp_path):
         port = probe.getsockname()[1]
     launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2"
     launch += f" --main_process_ip 127.0.0.1 --main_process_port {port}"
+    launch += " --gradient_accumulation_steps 3"  # six pieces of five problems, so one is empty
     command = [sys.executable, *launch.split(), HOME / "run.py", *arguments, "--output-dir", tmp_path / "two"]
-    command += ["--set", "accumulate=3"]  # six pieces of five problems, so one is empty
     subprocess.run(command, env={**os.environ, "ACCELERATE_USE_CPU": "true"}, check=True, timeout=300)
-    assert json.loads((tmp_path / "two/training.json").read_text())["processes"] == 2
+    record = json.loads((tmp_path / "two/training.json").read_text())
+    assert (record["processes"], record["settings"]["accumulate"]) == (2, 3)
 
     run(*arguments, "--output-dir", tmp_path / "one")
     run(*arguments, "--output-dir", tmp_path / "untrained", "--set", "decoder_lr=0")
@@ -110,6 +113,60 @@ def test_two_processes_that_accumulate_train_as_one_pass_does(recipe, tmp_path):
         weights(tmp_path / name)["decoder.quantity_input.0.weight"] for name in ("one", "two", "untrained")
     )
     assert (one - two).norm() < 0.01 * (one - untrained).norm()
+
+
+@pytest.mark.parametrize(
+    ("options", "settings"),
+    [
+        ("", ["bf16", 1, 1.0]),
+        ("--mixed_precision no --gradient_accumulation_steps 4 --gradient-clipping=0.5", ["float32", 4, 0.5]),
+    ],
+)
+def test_the_launchers_options_change_the_recipe_and_its_defaults_do_not(recipe, tmp_path, options, settings):
+    (tmp_path / "half.toml").write_text(f"extends = '{recipe}'\nprecision = 'bf16'\nmax_updates = 1")
+    launch = [Path(sys.executable).with_name("accelerate"), "launch", *options.split()]
+    subprocess.run([*launch, HOME / "run.py", "--recipe", tmp_path / "half.toml", "--output-dir", tmp_path], check=True)
+    used = json.loads((tmp_path / "training.json").read_text())["settings"]
+    assert [used[name] for name in ("precision", "accumulate", "clip")] == settings
+
+
+def test_accelerates_environment_counts_too_and_fp16_is_refused(recipe, tmp_path, monkeypatch):
+    monkeypatch.setenv("ACCELERATE_GRADIENT_ACCUMULATION_STEPS", "4")
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "bf16")
+    assert launcher_overrides() == ["precision=bf16", "accumulate=4"]
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp16")
+    assert "mixed precision is fp16" in run("--recipe", recipe, "--output-dir", tmp_path).stderr
+
+
+@pytest.mark.parametrize("writer", ["training.snapshot.save_file", "checkpoints.MwpProcessor.save_pretrained"])
+def test_what_a_run_was_writing_when_it_was_killed_is_removed(recipe, finished, tmp_path, writer):
+    arguments = ["--recipe", str(recipe), "--output-dir", str(tmp_path), "--set", "max_updates=1", "--resume"]
+    code = f"""
+import os, pathlib, runpy, modeling_mwp.training.trainer
+
+def die(_, target, **options):  # like safetensors, which writes to a random name and then renames
+    pathlib.Path(target).with_name(".tmpAbc123").touch()
+    os._exit(9)
+
+modeling_mwp.{writer} = die
+runpy.run_path({str(HOME / "run.py")!r}, run_name="__main__")
+"""
+    assert subprocess.run([sys.executable, "-c", code, *arguments]).returncode == 9
+    assert list(tmp_path.rglob(".tmpAbc123"))
+    assert run(*arguments).exit_code == 0
+    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in finished.iterdir()} - {"logs"}
+
+
+@pytest.mark.parametrize("length", [0, 100])
+def test_a_cache_that_was_cut_off_is_made_again(tmp_path, monkeypatch, length):
+    monkeypatch.setattr("modeling_mwp.training.examples.cached_assets_path", lambda *_, **__: tmp_path)
+    preparer = Preparer(tiny()[1], [], None)
+    rows = [{"problem": text, "equation": equation} for text, equation in PROBLEMS.items()]
+    made = preparer.cached(rows)
+    (path,) = tmp_path.rglob("*.json")
+    whole = path.read_bytes()
+    path.write_bytes(whole[:length])
+    assert (preparer.cached(rows), path.read_bytes()) == (made, whole)
 
 
 def test_fine_tuning_starts_from_a_checkpoint(recipe, finished, tmp_path):

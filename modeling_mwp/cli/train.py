@@ -46,9 +46,11 @@ def train(
 ) -> None:
     """Train a solver from a recipe."""
     with reporting():
+        from ..training.launching import launcher_overrides
         from ..training.recipe import load_recipe
 
-        recipe = load_recipe(name, home / "recipes", [*overrides, *([] if seed is None else [f"seed={seed}"])])
+        changes = [*launcher_overrides(), *overrides, *([] if seed is None else [f"seed={seed}"])]
+        recipe = load_recipe(name, home / "recipes", changes)
         if data_dir is not None and not data_dir.is_dir():
             raise MwpError(f"the data folder {data_dir} does not exist")
         if os.environ.get("RANK", "0") != "0":  # only the main process talks to the Hub

@@ -3,9 +3,11 @@
 import copy
 import logging
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, cast
 
 import torch
+from huggingface_hub import ModelCard
 from tokenizers import AddedToken
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
@@ -40,6 +42,14 @@ def _load_encoder(recipe: Recipe) -> tuple[Any, Any]:
     except Exception as error:  # transformers answers a wrong setting or file with many types
         changed = f" with {recipe.encoder_settings}" if recipe.encoder_settings else ""
         raise MwpError(f"cannot load the encoder {recipe.encoder!r}{changed}: {first_line(error)}") from None
+
+
+def encoder_licence(name: str) -> str | None:
+    """What the card of this Hub model or folder states."""
+    try:
+        return ModelCard.load(Path(name, "README.md") if Path(name).is_dir() else name).data.get("license")
+    except Exception:  # no card, no connection or bad YAML: the model's own card will then claim no licence
+        return None
 
 
 def _add_quantity_token(encoder: Any, tokenizer: Any) -> None:

@@ -1,7 +1,6 @@
 """Problems made ready for training, once: read, tokenised and labelled, with a cache on disk."""
 
 import hashlib
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,8 +14,9 @@ from huggingface_hub import cached_assets_path
 from ..checkpoints import write_json
 from ..data.overlap import Overlap
 from ..data.sources import Rows
-from ..errors import ProblemError
+from ..errors import MwpError, ProblemError
 from ..features import Features, Labels
+from ..locating import read_json
 from ..processing import MwpProcessor
 
 OVERLAPS = "matches a validation or test problem"
@@ -59,25 +59,21 @@ class Preparer:
     @cached_property
     def _key(self) -> str:
         """Everything but the rows that the examples depend on, the code included."""
-        package = Path(__file__).parent.parent
-        code = [
-            file.read_bytes() for file in [*sorted(package.glob("*.py")), package / "data/overlap.py", Path(__file__)]
-        ]
+        code = [file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
         tokenizer = self.processor.featurizer.tokenizer.to_str()
         return digest(repr((code, tokenizer, self.processor.to_json_string(), self.excluded, self.max_tokens)))
 
     def cached(self, rows: Rows) -> tuple[list[Example], dict[str, int]]:
         path = cached_assets_path("mwp-deepsets", subfolder="examples") / f"{digest(self._key + repr(rows))}.json"
-        if not path.exists():
+        try:
+            saved = read_json(path)
+        except MwpError:  # not there yet, or cut off
             dropped: Counter[str] = Counter()
-            examples = [
-                vars(example) | {"features": asdict(example.features)} for example in self.examples(rows, dropped)
-            ]
-            write_json(path, {"examples": examples, "dropped": dict(dropped.most_common())}, indent=None)
-        saved = json.loads(path.read_text(encoding="utf-8"))
-        return [Example(**row | {"features": Features(**row["features"])}) for row in saved["examples"]], saved[
-            "dropped"
-        ]
+            made = [vars(one) | {"features": asdict(one.features)} for one in self.examples(rows, dropped)]
+            write_json(path, {"examples": made, "dropped": dict(dropped.most_common())}, indent=None)
+            saved = read_json(path)  # so that lists and tuples are the same, cached or not
+        examples = [Example(**row | {"features": Features(**row["features"])}) for row in saved["examples"]]
+        return examples, saved["dropped"]
 
 
 def digest(text: str) -> str:

@@ -2,18 +2,22 @@
 
 import json
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
-from filelock import BaseFileLock, FileLock
+from filelock import FileLock
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
 from ..errors import MwpError
 
 SNAPSHOT_NAME = "snapshot.safetensors"
+DRAFTS_NAME = ".mwp-drafts"
 
 
 @dataclass
@@ -29,20 +33,37 @@ class Progress:
 Weights = dict[str, torch.Tensor]
 
 
-def run_lock(folder: Path) -> BaseFileLock:
+@contextmanager
+def run_lock(folder: Path) -> Iterator[None]:
     """Held by whoever trains in `folder`. Entering it raises `filelock.Timeout` if another process does."""
-    return FileLock(folder / "run.lock", blocking=False)
+    with FileLock(folder / "run.lock", blocking=False):
+        shutil.rmtree(folder / DRAFTS_NAME, ignore_errors=True)
+        yield
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """Where to write files that then replace those of `folder`, each whole.
+
+    Libraries give their temporary files random names. Under this fixed one, the next run finds what a killed one left.
+    """
+    drafts = folder / DRAFTS_NAME
+    shutil.rmtree(drafts, ignore_errors=True)
+    drafts.mkdir()
+    yield drafts
+    for draft in list(drafts.iterdir()):
+        with draft.open("rb+") as file:
+            os.fsync(file.fileno())
+        draft.replace(folder / draft.name)
+    drafts.rmdir()
 
 
 def save_snapshot(folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
     tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
-    partial = folder / f"{SNAPSHOT_NAME}.partial"
-    save_file(tensors, partial, metadata={"progress": json.dumps(asdict(progress))})
-    with partial.open("rb+") as file:
-        os.fsync(file.fileno())
-    partial.replace(folder / SNAPSHOT_NAME)
+    with staging(folder) as drafts:
+        save_file(tensors, drafts / SNAPSHOT_NAME, metadata={"progress": json.dumps(asdict(progress))})
 
 
 def load_snapshot(

@@ -12,7 +12,7 @@ from statistics import fmean
 import torch
 from accelerate import Accelerator
 from accelerate.tracking import get_available_trackers
-from accelerate.utils import DistributedDataParallelKwargs, gather_object
+from accelerate.utils import DistributedDataParallelKwargs, GradientAccumulationPlugin, gather_object
 from tqdm import tqdm
 
 from ..checkpoints import quiet, save_pretrained, write_json
@@ -25,13 +25,13 @@ from ..locating import TRAINING_NAME, locate, read_json
 from ..modeling import MwpModel
 from ..processing import to_tensors
 from ..solver import Solver
-from .building import build
+from .building import build, encoder_licence
 from .calibration import fit_calibration
 from .cpu import tune_for_training
 from .examples import Example, digest
 from .mixture import Mixture, load_sources
 from .recipe import Recipe
-from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot
+from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot, staging
 
 LOG_EVERY = 20
 
@@ -85,6 +85,7 @@ class Run:
         self.accelerator = accelerator = Accelerator(
             cpu=torch.backends.mps.is_available(),  # Apple GPUs have no float64
             mixed_precision="bf16" if bf16 else "no",
+            gradient_accumulation_plugin=GradientAccumulationPlugin(num_steps=1),  # `_update` weighs its own passes
             log_with=list(trackers) or None,
             project_dir=folder / "logs",
             kwargs_handlers=[DistributedDataParallelKwargs(find_unused_parameters=True)],
@@ -115,6 +116,7 @@ class Run:
             raise MwpError(f"{folder} holds a model but no {SNAPSHOT_NAME} to resume from")
         self.wrapped = accelerator.prepare(self.model)
         self.origin = {"commit": commit(), "hardware": hardware(), "processes": accelerator.num_processes}
+        self.encoder_licence = encoder_licence(recipe.encoder) if recipe.start_from is None else None
         start = None if recipe.start_from is None else locate(recipe.start_from) / TRAINING_NAME
         self.earlier = read_json(start) if start is not None and start.exists() else None
         folder.mkdir(parents=True, exist_ok=True)
@@ -169,7 +171,8 @@ class Run:
             entry["calibration"] = fit_calibration([p for p, _ in answered], [right for _, right in answered])
             if self.accelerator.is_main_process:
                 self.model.config.calibration = entry["calibration"]
-                save_pretrained(self.model, self.processor, self.folder)
+                with staging(self.folder) as drafts:
+                    save_pretrained(self.model, self.processor, drafts)
                 self.model.config.calibration = [1.0, 0.0]
         self.progress.history.append(entry)
         self.accelerator.log({f"validation/{name}": value for name, value in accuracies.items()}, self.progress.update)
@@ -183,6 +186,7 @@ class Run:
             "seed": self.recipe.seed,
             **self.origin,
             "settings": asdict(self.recipe),
+            "encoder_licence": self.encoder_licence,
             "parameters": self.model.num_parameters(),
             "epochs": self.progress.update / self.mixture.batches_per_epoch,
             "train_minutes": round(self.progress.seconds / 60, 1),
@@ -191,7 +195,8 @@ class Run:
             "history": self.progress.history,
             "earlier": self.earlier,
         }
-        write_json(self.folder / TRAINING_NAME, record)
+        with staging(self.folder) as drafts:
+            write_json(drafts / TRAINING_NAME, record)
 
     def train(self) -> None:
         progress, main = self.progress, self.accelerator.is_main_process
