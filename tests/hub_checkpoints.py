@@ -20,6 +20,7 @@ TRAINING = {
         "unanswerable": 0,
         "exclude": ["svamp:test"],
     },
+    "encoder_licence": "apache-2.0",
     "parameters": 1,
     "epochs": 2.0,
     "train_minutes": 0.1,

@@ -28,6 +28,7 @@ class Isolated:
         environment |= {"HF_ENDPOINT": endpoint, "HF_HOME": str(self.home), "HF_HUB_DISABLE_PROGRESS_BARS": "1"}
         # Xet is native code that the audit hook cannot see. It goes only where the stand-in sends it.
         environment |= {"HF_XET_DATA_DEFAULT_CAS_ENDPOINT": endpoint, "HF_XET_XORB_COMPRESSION_POLICY": "none"}
+        environment |= {"HF_XET_CLIENT_RETRY_MAX_ATTEMPTS": "1", "HF_XET_CLIENT_RETRY_BASE_DELAY": "1ms"}
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
         self.server = subprocess.Popen([sys.executable, __file__], cwd=folder, env=environment, **pipes)
 

@@ -10,8 +10,26 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
 TOKEN, READ_TOKEN = "stand-in-write", "stand-in-read"
-ROLES = {f"Bearer {TOKEN}": "write", f"Bearer {READ_TOKEN}": "read"}
-API = re.compile(r"/api/models/([^/]+/[^/]+)(?:/(revision|tree|preupload|commit|xet-write-token)/([^/]+)(?:/(.+))?)?")
+FINE_READ_TOKEN, FINE_ORG_TOKEN, FINE_REPO_TOKEN = "stand-in-fine-read", "stand-in-fine-org", "stand-in-fine-repo"
+
+
+def fine_grained(kind, name, *permissions):
+    scope = {"entity": {"type": kind, "name": name}, "permissions": ["repo.content.read", *permissions]}
+    return {"role": "fineGrained", "fineGrained": {"global": ["discussion.write"], "scoped": [scope]}}
+
+
+# What the Hub says of each token, and the owner or repository that it may write to.
+TOKENS = {
+    TOKEN: ({"role": "write"}, "org"),
+    READ_TOKEN: ({"role": "read"}, None),
+    FINE_READ_TOKEN: (fine_grained("org", "org", "discussion.write"), None),
+    FINE_ORG_TOKEN: (fine_grained("org", "org", "repo.write"), "org"),
+    FINE_REPO_TOKEN: (fine_grained("model", "org/scoped", "repo.write"), "org/scoped"),
+}
+ORGS = [{"name": "org", "roleInOrg": "write"}, {"name": "visited", "roleInOrg": "read"}]
+API = re.compile(
+    r"/api/models/([^/]+/[^/]+)(?:/(revision|tree|preupload|commit|xet-write-token|auth-check)/([^/]+)(?:/(.+))?)?"
+)
 FILE = re.compile(r"/([^/]+/[^/]+)/(resolve)/([^/]+)/(.+)")
 
 
@@ -57,7 +75,7 @@ class StandInHub:
     def __init__(self):
         self.repos, self.requests, self.port = {}, [], 0
         self.user_agents, self.large_files = set(), {}
-        self.refuse_commits = False
+        self.refuse_commits, self.storage_failure = False, None  # the second is an HTTP status
         self.start()
         self.endpoint = f"http://127.0.0.1:{self.port}"
 
@@ -68,9 +86,10 @@ class StandInHub:
             def do_GET(self):
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
                 hub.user_agents.add(self.headers["User-Agent"])
-                path, role = unquote(urlsplit(self.path).path), ROLES.get(self.headers.get("Authorization"))
+                path = unquote(urlsplit(self.path).path)
+                token = TOKENS.get(self.headers.get("Authorization", "").removeprefix("Bearer "))
                 hub.requests.append((self.command, path))
-                status, content, headers = hub.answer(path, role, body)
+                status, content, headers = hub.answer(path, token, body)
                 content = content if isinstance(content, bytes) else json.dumps(content).encode()
                 self.send_response(status)
                 for name, value in {"Content-Length": len(content), **headers}.items():
@@ -92,14 +111,16 @@ class StandInHub:
         self.server.shutdown()
         self.server.server_close()
 
-    def answer(self, path, role, body):
+    def answer(self, path, token, body):
         if path == "/api/validate-yaml":
             return 200, {"errors": [], "warnings": []}, {}
-        if path == "/api/whoami-v2" and role:
-            return 200, {"name": "user", "orgs": [{"name": "org"}], "auth": {"accessToken": {"role": role}}}, {}
-        if path == "/api/repos/create" and role == "write":
+        if path == "/api/whoami-v2" and token:
+            return 200, {"name": "user", "orgs": ORGS, "auth": {"accessToken": token[0]}}, {}
+        if path == "/api/repos/create" and token:
             request = json.loads(body)
             name = f"{request['organization']}/{request['name']}"
+            if token[1] != request["organization"]:
+                return refusal(403, "You may not create a repository here")
             status = 409 if name in self.repos else 200
             self.repos.setdefault(name, Repo(private=request.get("visibility") == "private"))
             return status, {"url": f"{self.endpoint}/{name}"}, {}
@@ -111,17 +132,21 @@ class StandInHub:
         if not (match := API.fullmatch(path) or FILE.fullmatch(path)):
             return refusal(401, "Invalid credentials in Authorization header")
         name, action, revision, file = match.groups()
-        if (repo := self.repos.get(name)) is None or (repo.private and not role):
-            return refusal(404 if role else 401, "Repository not found", "RepoNotFound")
-        if action in ("preupload", "commit", "xet-write-token"):
-            return self.upload(name, action, role, body)
+        if (repo := self.repos.get(name)) is None or (repo.private and not token):
+            return refusal(404 if token else 401, "Repository not found", "RepoNotFound")
+        if action in ("preupload", "commit", "xet-write-token", "auth-check"):
+            return self.upload(name, action, token, body)
         if (sha := repo.head if revision in (None, "main") else revision) not in repo.commits:
             return refusal(404, "Invalid rev id", "RevisionNotFound")
         return self.download(name, action, sha, file)
 
-    def upload(self, name, action, role, body):
-        if role != "write" or (action == "commit" and self.refuse_commits):
-            return refusal(403, "Storage limit reached" if role == "write" else "You may not write here")
+    def upload(self, name, action, token, body):
+        if not token or token[1] not in (name, name.partition("/")[0]):
+            return refusal(403, "You may not write here")
+        if action == "commit" and self.refuse_commits:
+            return refusal(403, "Storage limit reached")
+        if action == "auth-check":
+            return 200, {}, {}
         if action == "xet-write-token":
             return 200, {"casUrl": f"{self.endpoint}/storage", "accessToken": "stand-in-xet", "exp": 2**32}, {}
         if action == "preupload":
@@ -144,6 +169,8 @@ class StandInHub:
 
     def store(self, path, body):
         """Large files, by LFS or by Xet. A test's one large file fits in one of Xet's blocks, a xorb."""
+        if self.storage_failure:
+            return refusal(self.storage_failure, "The storage failed")
         if "/xorbs/" in path:
             body = b"".join(chunks(body))
         elif path != "/storage/lfs":

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 from hub_checkpoints import save_bundled_form, trained
+from huggingface_hub import ModelCard
 from isolated import Isolated
-from stand_in_hub import READ_TOKEN, TOKEN, Repo, StandInHub
+from stand_in_hub import FINE_ORG_TOKEN, FINE_READ_TOKEN, FINE_REPO_TOKEN, READ_TOKEN, TOKEN, Repo, StandInHub
 from tiny import PROBLEMS, TEXTS, answers, save_tiny_encoder
+from transformers.pipelines import SUPPORTED_TASKS
 
 from modeling_mwp.checkpoints import load_pretrained, save_pretrained
 
@@ -43,15 +45,17 @@ def expected(bundled):
 
 @pytest.fixture(scope="module")
 def mwp(python):
-    def invoke(*commands):
+    def invoke(xet, *commands):
         from click.testing import CliRunner
+        from huggingface_hub import constants
 
         from modeling_mwp.cli.main import mwp
 
+        constants.HF_HUB_DISABLE_XET = not xet
         results = [CliRunner().invoke(mwp, command, catch_exceptions=False) for command in commands]
         return [(result.exit_code, result.stdout, result.stderr) for result in results]
 
-    return lambda *commands, token=TOKEN: python(invoke, *commands, package=True, token=token)
+    return lambda *commands, token=TOKEN, xet=True: python(invoke, xet, *commands, package=True, token=token)
 
 
 @pytest.fixture(scope="module")
@@ -158,6 +162,38 @@ def test_publishing_needs_a_token_that_may_write_and_a_dry_run_none(hub, mwp, bu
     assert "org/new" not in hub.repos
 
 
+def test_a_tokens_rights_are_checked_before_anything_is_sent(hub, mwp, bundled):
+    def publish(*names, token):
+        return mwp(*(["publish", name, "--model", bundled] for name in names), token=token)
+
+    hub.repos["org/scoped"] = Repo(private=True)
+    hub.requests.clear()
+    for token in (READ_TOKEN, FINE_READ_TOKEN):
+        assert_refused(publish("org/fine", "org/scoped", token=token), "may only read", "refused write access")
+    assert_refused(publish("user/fine", token=FINE_ORG_TOKEN), "cannot publish under user, only under org")
+    assert_refused(publish("org/fine", token=FINE_REPO_TOKEN), "only under org/scoped")
+    assert_refused(publish("visited/fine", token=TOKEN), "cannot publish under visited")
+    assert {method for method, _ in hub.requests} == {"GET"}
+    for name, token in (("org/fine", FINE_ORG_TOKEN), ("org/scoped", FINE_REPO_TOKEN)):
+        assert publish(name, token=token)[0][0] == 0
+        assert "model.safetensors" in hub.repos[name].files
+
+
+@pytest.mark.parametrize("xet", [True, False], ids=["xet", "lfs"])
+def test_a_failed_upload_of_the_weights_is_explained_and_can_be_repeated(hub, python, mwp, bundled, monkeypatch, xet):
+    name = f"org/large-{xet}"
+    publish = ["publish", name, "--model", bundled]
+    python.clear_cache()  # Xet does not send again what it has sent
+    hub.large_files.clear()
+    for status in (403, 503):
+        monkeypatch.setattr(hub, "storage_failure", status)
+        assert_refused(mwp(publish, xet=xet) * 2, f"Error: the upload to {name} failed: ", f"{status} ")
+    assert len(hub.repos[name].commits) == 1
+    monkeypatch.undo()
+    assert mwp(publish, xet=xet)[0][0] == 0
+    assert hub.repos[name].files["model.safetensors"] == (bundled / "model.safetensors").read_bytes()
+
+
 def test_publishing_sends_no_telemetry_though_the_library_was_imported_first(hub, python, mwp, bundled):
     def upload_plainly():
         from huggingface_hub import upload_file
@@ -215,6 +251,26 @@ def test_the_code_samples_of_the_card_and_the_docs_run(python, published):
     remote += samples((ROOT / "docs" / "hugging-face.md").read_text())
     assert re.match(r"21 .*Answer: 21", python(run, remote), re.DOTALL)
     assert "Answer: 21" in python(run, [packaged], package=True)
+
+
+def test_the_code_that_the_hub_offers_runs(python, published):
+    """As `transformers` in huggingface.js's model-libraries-snippets.ts builds it. The Hub picks the processor."""
+
+    def use_this_model(name, options, task, text):
+        from transformers import AutoModel, AutoProcessor, AutoTokenizer, pipeline
+
+        if task:
+            pipeline(task, model=name, **options)
+        AutoTokenizer.from_pretrained(name, **options)
+        processor = AutoProcessor.from_pretrained(name, **options)
+        model = AutoModel.from_pretrained(name, **options, device_map="auto")
+        batch = processor([text]).to(model.device)
+        return processor.decode(model.generate(**batch), batch)[0].answer
+
+    card = ModelCard(published.files["README.md"].decode()).data
+    assert card.pipeline_tag  # or the Hub would infer one
+    task = card.pipeline_tag if card.pipeline_tag in SUPPORTED_TASKS else None
+    assert python(use_this_model, NAME, {"trust_remote_code": "custom_code" in card.tags}, task, TEXTS[0]) == 21
 
 
 def test_the_endpoint_handler_fails_a_bad_input_alone(python, published, tmp_path):
@@ -303,6 +359,18 @@ def test_trainer_fine_tunes_evaluates_saves_and_resumes(python, published, tmp_p
     assert answers(*load_pretrained(tmp_path / "final"), [TEXTS[3]])[0].answer == 1100
 
 
+def test_an_encoders_licence_is_read_from_its_card_on_the_hub(hub, python):
+    def licences(*names):
+        from modeling_mwp.training.building import encoder_licence
+
+        return [encoder_licence(name) for name in names]
+
+    cards = {"org/mit": b"---\nlicense: mit\n---\n", "org/silent": b"# Encoder", "org/broken": b"---\n[\n---\n"}
+    for name, card in cards.items():
+        hub.repos.setdefault(name, Repo()).commit({"README.md": card})
+    assert python(licences, *cards, "org/absent", package=True) == ["mit", None, None, None]
+
+
 def test_training_checks_the_hub_first_and_publishes_at_the_end(hub, python, tmp_path):
     def train(home, arguments):
         from pathlib import Path
@@ -317,6 +385,7 @@ def test_training_checks_the_hub_first_and_publishes_at_the_end(hub, python, tmp
     own, recipe, output = tmp_path / "own.csv", tmp_path / "tiny.toml", tmp_path / "run"
     own.write_text("problem;equation\n" + "".join(f"{text};{equation}\n" for text, equation in PROBLEMS.items()))
     encoder = save_tiny_encoder(tmp_path / "encoder")
+    (encoder / "README.md").write_text("---\nlicense: cc-by-sa-4.0\n---\n")
     recipe.write_text(f"encoder = '{encoder}'\ntrain = {{ '{own}' = 1 }}\nprecision = 'float32'")
     arguments = ["--recipe", recipe, "--output-dir", output, "--push-to-hub", "org/trained"]
 
@@ -328,7 +397,8 @@ def test_training_checks_the_hub_first_and_publishes_at_the_end(hub, python, tmp
     assert repo.private
     assert "snapshot.safetensors" not in repo.files
     assert b"| own.csv | 4 |" in repo.files["README.md"]  # the fifth is held out
-    assert str(tmp_path).encode() not in repo.files["README.md"]
+    assert b"license: cc-by-sa-4.0" in repo.files["README.md"]
+    assert not [name for name, content in repo.files.items() if str(tmp_path).encode() in content]
     assert_same(
         python(without_the_package, output, TEXTS), [s.to_dict() for s in answers(*load_pretrained(output), TEXTS)]
     )

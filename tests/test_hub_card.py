@@ -13,6 +13,8 @@ from transformers.dynamic_module_utils import get_imports
 from modeling_mwp import solve
 from modeling_mwp.cli.main import mwp
 from modeling_mwp.hub.card import write_card
+from modeling_mwp.hub.training_data import read_training, without_folders
+from modeling_mwp.locating import BUNDLED
 
 
 def run(*arguments):
@@ -71,7 +73,31 @@ def test_the_card_has_the_checkpoints_facts(exported):
         r"2 of the 32 answers not marked",
     ):
         assert re.search(fact, card.text), fact
-    assert "/home/someone" not in card.content
+
+
+def test_an_export_names_no_folder_of_whoever_trained_it(exported):
+    assert not [path.name for path in exported.iterdir() if b"/home/someone" in path.read_bytes()]
+    assert read_training(exported)["sources"]["<folder 1>/homework.csv"] == {"problems": 7}
+
+
+@pytest.mark.parametrize(
+    ("path", "shipped"),
+    [
+        ("/home/ann/own.csv:held-out", "<folder 1>/own.csv:held-out"),
+        ("/models/bert-base-uncased/", "<folder 1>/bert-base-uncased/"),
+        ("C:\\Users\\Ann Lee\\own.csv", "<folder 1>/own.csv"),
+        ("\\\\server\\ann\\own.csv", "<folder 1>/own.csv"),
+        ("../../ann/own.csv", "<folder 1>/own.csv"),
+        ("corpus:/home/ann/en", "corpus:<folder 1>/en"),
+        *((kept, kept) for kept in ("/", "org/encoder", "runs/quick-seed0", "corpus:en/rates-01.jsonl")),
+    ],
+)
+def test_a_path_loses_its_folder_wherever_it_stands(path, shipped):
+    assert without_folders({"earlier": {path: [path]}}, {}) == {"earlier": {shipped: [shipped]}}
+
+
+def test_files_of_one_name_stay_apart():
+    assert without_folders({"/a/own.csv": 1, "/b/own.csv": 2}, {}) == {"<folder 1>/own.csv": 1, "<folder 2>/own.csv": 2}
 
 
 def test_the_widgets_outputs_are_the_models(exported):
@@ -95,10 +121,34 @@ def test_a_result_on_training_problems_is_left_out(tmp_path):
     assert [result.dataset_name for result in card_of(TRAINING, tmp_path).data.eval_results] == ["GSM8K"]
 
 
-def test_non_commercial_data_shows_in_the_licence(tmp_path):
-    card = card_of(TRAINING | {"track": "paper", "sources": {"svamp": {"problems": 3138}}}, tmp_path)
-    assert card.data.license == "cc-by-nc-4.0"
+@pytest.mark.parametrize(
+    ("encoders", "source", "licence"),
+    [
+        ("mit", "gsm8k", "mit"),
+        ("cc-by-nc-sa-4.0", "gsm8k", "cc-by-nc-sa-4.0"),
+        (None, "gsm8k", None),
+        ("mit", "svamp", "cc-by-nc-4.0"),
+        (None, "svamp", "cc-by-nc-4.0"),
+        ("gemma", "svamp", "other"),
+    ],
+)
+def test_the_licence_is_the_encoders_narrowed_by_the_datas(tmp_path, encoders, source, licence):
+    changes = {"track": "paper", "encoder_licence": encoders, "sources": {source: {"problems": 3138}}}
+    card = card_of(TRAINING | changes, tmp_path)
+    assert card.data.license == licence
+    assert (f"follow its licence, `{encoders}`" if encoders else "licence is not on record") in card.text
+    assert ("and so are the weights" in card.text) == (source == "svamp")
     assert "known weaknesses" not in card.text
+
+
+def test_non_commercial_data_that_chose_the_checkpoint_at_any_stage_is_named(tmp_path):
+    note = "non-commercial use only (CC BY-NC 4.0) helped to choose the checkpoint: ASDiv-A (validation)."
+    bundled = read_training(BUNDLED)
+    free = TRAINING | {"history": [{"by_source": {"gsm8k:held-out": 0.75}}]}
+    cards = [card_of(training, tmp_path) for training in (bundled, free | {"earlier": TRAINING}, free)]
+    assert [(note in card.text, card.data.license) for card in cards] == [
+        (noted, "apache-2.0") for noted in (True, True, False)
+    ]
 
 
 def test_a_checkpoint_without_a_training_record_claims_nothing(tmp_path):

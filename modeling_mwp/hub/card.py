@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from ..solution import DOUBTFUL_BELOW
 from .examples import Example, solve_examples
 from .resources import HUB_CARD
 from .scores import GROUPS, Score, find_scores
-from .training_data import Origin, Training, stages, titles, training_sources, validation_sources
+from .training_data import Training, origin, stages, titles, training_sources, validation_sources
 
 HUB_DATASETS = {"gsm8k": "openai/gsm8k", "mathqa": "allenai/math_qa"}  # those that their makers keep on the Hub
 TAGS = [TASK, "math", "deep-sets", "custom_code", "endpoints-template"]
@@ -33,11 +33,11 @@ def _base_model(model: MwpModel, training: Training | None) -> str | None:
     return name if re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name) and not Path(name).exists() else None
 
 
-def _licence(training: Training | None, sources: Iterable[Origin]) -> str | None:
-    """The weights' licence, which cannot be told unless all the training data is known."""
-    if any("-NC" in source.licence for source in sources):
-        return "cc-by-nc-4.0"
-    return "apache-2.0" if training and not stages(training)[0]["settings"].get("start_from") else None
+def _licence(encoders: str | None, non_commercial: bool) -> str | None:
+    """The weights have the encoder's licence, narrowed by the data's. `other` stands for both at once."""
+    if not non_commercial:
+        return encoders
+    return "cc-by-nc-4.0" if encoders in (None, "apache-2.0", "mit", "cc-by-4.0", "cc-by-nc-4.0") else "other"
 
 
 def _widget(examples: Sequence[Example]) -> list[dict[str, object]]:
@@ -62,15 +62,17 @@ def _eval_result(score: Score) -> EvalResult:
 
 def write_card(name: str, model: MwpModel, processor: MwpProcessor, training: Training | None, results: Path) -> str:
     """The text of README.md. `name` is what its code samples load."""
+    runs = stages(training) if training else []
+    encoder_licence = runs[0].get("encoder_licence") if runs else None
     sources = training_sources(training) if training else {}
     trained = {source.partition(":")[0] for source in training["sources"]} if training else set()
     scores = find_scores(results, training) if training else []
     examples = solve_examples(model, processor)
     metadata = ModelCardData(
         library_name="transformers",
-        pipeline_tag="text-generation",  # the Hub shows a widget's stored outputs only for a task that it knows
+        pipeline_tag="other",  # under a task of transformers, the Hub would offer code that calls that task's pipeline
         language=[code for code in processor.languages if code != "other"],
-        license=_licence(training, sources),
+        license=_licence(encoder_licence, any(source.non_commercial for source in sources)),
         base_model=_base_model(model, training),
         datasets=[hub_id for dataset, hub_id in HUB_DATASETS.items() if dataset in trained] or None,
         tags=TAGS,
@@ -92,10 +94,14 @@ def write_card(name: str, model: MwpModel, processor: MwpProcessor, training: Tr
         processor=processor,
         languages=" and ".join(LANGUAGE_NAMES[code] for code in processor.languages),
         training=training,
-        stages=stages(training) if training else [],
+        stages=runs,
+        encoder_licence=encoder_licence,
         sources=sources,
         trained=trained,
-        validation=validation_sources(training) if training else [],
+        validation=titles(validation_sources(training)) if training else [],
+        non_commercial_validation=titles(
+            source for run in runs for source in validation_sources(run) if origin(source).non_commercial
+        ),
         excluded=titles(training["settings"].get("exclude", [])) if training else [],
         scores=scores,
         groups=list(GROUPS),

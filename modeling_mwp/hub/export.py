@@ -38,12 +38,13 @@ def export(
     source = locate(model, revision)
 
     # Only now the slow imports, so that a mistake above is reported at once.
-    from ..checkpoints import load_pretrained, save_pretrained
+    from ..checkpoints import load_pretrained, save_pretrained, write_json
     from .card import write_card
-    from .training_data import read_training
+    from .training_data import read_training, without_folders
 
-    training = read_training(source)
     loaded, processor = load_pretrained(source)
+    encoder = loaded.config.encoder_config
+    training, encoder.name_or_path = without_folders([read_training(source), encoder.name_or_path], {})
     card = write_card(name or folder.resolve().name, loaded, processor, training, results or RESULTS)
 
     _check_free(folder)
@@ -51,8 +52,9 @@ def export(
     with tempfile.TemporaryDirectory(dir=folder) as temporary:
         staging = Path(temporary)
         save_pretrained(loaded, processor, staging)
-        copied = [source / WEIGHTS_NAME, *(HUB_CARD / file for file in ENDPOINT_FILES)]  # float16 weights stay so
-        for file in [*copied, *([source / TRAINING_NAME] if training else [])]:
+        for file in (source / WEIGHTS_NAME, *(HUB_CARD / file for file in ENDPOINT_FILES)):  # float16 weights stay so
             shutil.copyfile(file, staging / file.name)
+        if training:
+            write_json(staging / TRAINING_NAME, training)
         (staging / "README.md").write_text(card, encoding="utf-8")
         return [file.rename(folder / file.name) for file in sorted(staging.iterdir())]

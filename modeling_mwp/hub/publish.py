@@ -3,8 +3,9 @@
 import re
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, errors, get_token
 from huggingface_hub.utils import validate_repo_id
@@ -21,11 +22,8 @@ LOG_IN = "run `hf auth login` or set HF_TOKEN, with a token that may write"
 def _begin(repo_id: str) -> None:
     """What comes before any request: no telemetry, from huggingface_hub or from hf_xet, and a valid name."""
     silence_the_hub()
-    try:
+    with suppress(errors.HFValidationError):
         validate_repo_id(repo_id)
-    except errors.HFValidationError:
-        pass
-    else:
         if re.fullmatch(r"[\w.-]+/[\w.-]+", repo_id, re.ASCII):
             return
     raise MwpError(f"{repo_id!r} is not a repository name; expected ORG/NAME, of letters, digits, '-', '_' and '.'")
@@ -47,24 +45,35 @@ def _explained(action: str) -> Iterator[None]:
         raise
     except ValueError as error:  # how huggingface_hub reports a card that the Hub rejects
         raise MwpError(f"the Hub refused {action}: {error}") from None
+    except (RuntimeError, OSError) as error:  # from the storage of large files
+        raise MwpError(f"{action} failed: {' '.join(str(error.__cause__ or error).split())}") from None
 
 
-def _check_account(api: HfApi, repo_id: str) -> None:
-    account = api.whoami()
-    role = account.get("auth", {}).get("accessToken", {}).get("role")
-    owners = [account["name"], *(org["name"] for org in account.get("orgs", []))]
-    owner = repo_id.partition("/")[0]
-    if role == "read":
+def _check_may_create(account: dict[str, Any], owner: str) -> None:
+    token = account.get("auth", {}).get("accessToken", {})
+    if token.get("role") == "fineGrained":
+        scopes = token["fineGrained"]["scoped"]
+        writing = [one for one in scopes if any(re.fullmatch(r"repo\..*write", right) for right in one["permissions"])]
+        owners = [one["entity"].get("name", "") for one in writing]
+    elif token.get("role") == "read":
+        owners = []
+    elif token.get("role") == "write":
+        owners = [account["name"], *(org["name"] for org in account.get("orgs", []) if org.get("roleInOrg") != "read")]
+    else:  # other kinds of token do not state their rights
+        return
+    if not owners:
         raise MwpError(f"the Hub token may only read: {LOG_IN}")
-    if role == "write" and owner.lower() not in map(str.lower, owners):  # a fine-grained token may not list them
+    if owner.lower() not in map(str.lower, owners):
         raise MwpError(f"the Hub token cannot publish under {owner}, only under {', '.join(owners)}")
 
 
-def _existing_files(api: HfApi, repo_id: str, private: bool) -> set[str]:
+def _existing_files(api: HfApi, account: dict[str, Any], repo_id: str, private: bool) -> set[str]:
     try:
         info = api.model_info(repo_id)
     except errors.RepositoryNotFoundError:
+        _check_may_create(account, repo_id.partition("/")[0])
         return set()
+    api.auth_check(repo_id, write=True)
     if private and not info.private:
         raise MwpError(f"{repo_id} exists and is public, so the model would be too: add --public if you mean that")
     files = {file.rfilename for file in info.siblings or []} - {".gitattributes"}
@@ -81,9 +90,9 @@ def check_target(repo_id: str, private: bool) -> set[str]:
         raise MwpError(f"there is no Hub token: {LOG_IN}")
     api = HfApi()
     with _explained("the token"):
-        _check_account(api, repo_id)
-    with _explained(f"a look at {repo_id}"):
-        return _existing_files(api, repo_id, private)
+        account = api.whoami()
+    with _explained(f"write access to {repo_id}"):
+        return _existing_files(api, account, repo_id, private)
 
 
 def dry_run(

@@ -1,5 +1,6 @@
 """What a checkpoint was trained on, from its training record, as the card lists it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -20,6 +21,9 @@ FIELDS = {
     "commit": str | None,
 }
 
+# All but the last part of a path that is absolute, on any system, or that leaves the working folder.
+FOLDER = re.compile(r"(?:^|(?<=^corpus:))(?:[A-Za-z]:|\.\.)?[\\/](?:.*[\\/])?(?=[^\\/])")
+
 Training = Mapping[str, Any]
 
 
@@ -28,6 +32,10 @@ class Origin:
     title: str
     made_by: str
     licence: str
+
+    @property
+    def non_commercial(self) -> bool:
+        return "-NC" in self.licence
 
 
 GENERATED = Origin(
@@ -48,6 +56,17 @@ def read_training(folder: Path) -> Training | None:
         if name not in training or not isinstance(training[name], kind):  # type: ignore[arg-type]
             raise MwpError(f"{path} is damaged: its {name!r} is missing or of the wrong type")
     return training
+
+
+def without_folders(value: Any, numbers: dict[str, int]) -> Any:
+    """`/home/ann/own.csv` becomes `<folder 1>/own.csv`, at any depth. `numbers` keeps the folders apart."""
+    if isinstance(value, dict):
+        return {without_folders(key, numbers): without_folders(item, numbers) for key, item in value.items()}
+    if isinstance(value, list):
+        return [without_folders(item, numbers) for item in value]
+    if isinstance(value, str):
+        return FOLDER.sub(lambda found: f"<folder {numbers.setdefault(found[0], len(numbers) + 1)}>/", value)
+    return value
 
 
 def origin(source: str) -> Origin:
@@ -92,4 +111,4 @@ def titles(names: Iterable[str]) -> list[str]:
 
 def validation_sources(training: Training) -> list[str]:
     """The data that chose the checkpoint and fitted its confidence."""
-    return titles(training["history"][-1]["by_source"] if training.get("history") else [])
+    return list(training["history"][-1]["by_source"]) if training.get("history") else []
