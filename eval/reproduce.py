@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from modeling_mwp.cli.reproduce import reproduce
+from reproduction.command import reproduce
 
 if __name__ == "__main__":
     reproduce(obj=Path(__file__).resolve().parents[1])

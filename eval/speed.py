@@ -8,18 +8,18 @@ from typing import Any
 
 import click
 import torch
+from timing.commands import peak_megabytes, time_start_up
+from timing.solving import save_deepened, time_lists, time_paper_size, time_solver
+from timing.training import time_training
 
+from modeling_mwp.algebra.expression import operations
+from modeling_mwp.algebra.parsing import parse_equation
 from modeling_mwp.cli.common import reporting
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.evaluation.provenance import commit, hardware
-from modeling_mwp.evaluation.speed.commands import peak_megabytes, time_start_up
-from modeling_mwp.evaluation.speed.solving import save_deepened, time_lists, time_paper_size, time_solver
-from modeling_mwp.evaluation.speed.training import time_training
-from modeling_mwp.expression import operations
-from modeling_mwp.locating import locate
-from modeling_mwp.parsing import parse_equation
+from modeling_mwp.loading import load_solver
 from modeling_mwp.settings import Settings
-from modeling_mwp.solver import load_solver
+from modeling_mwp.solving.locating import locate
 from modeling_mwp.training.recipe import load_recipe
 
 TRAIN = Path(__file__).parent.parent / "train"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from modeling_mwp.cli.reproduce import tables
+from reproduction.command import tables
 
 if __name__ == "__main__":
     tables(obj=Path(__file__).resolve().parents[1])

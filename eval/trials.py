@@ -14,8 +14,8 @@ from modeling_mwp.checkpoints import write_json
 from modeling_mwp.cli.common import reporting
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.evaluation.scoring import score
-from modeling_mwp.locating import TRAINING_NAME, read_json
-from modeling_mwp.solver import load_solver
+from modeling_mwp.loading import load_solver
+from modeling_mwp.solving.locating import TRAINING_NAME, read_json
 from modeling_mwp.training.recipe import load_recipe
 from modeling_mwp.training.trainer import Run
 

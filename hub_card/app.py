@@ -10,9 +10,9 @@ The variables MWP_MODEL (a Hub id or a folder) and MWP_REVISION choose the model
 
 import os
 
-from modeling_mwp.demo.page import build_page
-from modeling_mwp.demo.serving import launch, wait
-from modeling_mwp.solver import load_solver
+from modeling_mwp.loading import load_solver
+from modeling_mwp.serving.demo.launching import launch, wait
+from modeling_mwp.serving.demo.page import build_page
 
 demo = build_page(load_solver(os.environ.get("MWP_MODEL") or None, os.environ.get("MWP_REVISION") or None))
 

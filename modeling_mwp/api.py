@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any, overload
 
 from .errors import MwpError
-from .solution import Solution
-from .solver import load_solver
+from .loading import load_solver
+from .solving.solution import Solution
 
 
 @overload

@@ -13,12 +13,9 @@ import torch
 from transformers.utils import logging
 
 from .errors import MwpError
-from .locating import WEIGHTS_NAME, first_line, locate, read_json
 from .modeling import MwpModel
 from .processing import MwpProcessor
-from .registration import register_auto_classes
-
-register_auto_classes()
+from .solving.locating import WEIGHTS_NAME, first_line, locate, read_json
 
 
 @contextmanager

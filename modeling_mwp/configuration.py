@@ -1,10 +1,12 @@
 """The Hugging Face config: an encoder's config and the decoder's settings."""
 
+import os
 from typing import Any, ClassVar
 
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
+from .remote_code import save_code
 from .settings import MODEL_TYPE, Settings
 
 TASK = "math-word-problem"
@@ -14,7 +16,6 @@ class MwpConfig(PreTrainedConfig, Settings):
     """Describes an `MwpModel` completely. The decoder's fields are those of `Settings`."""
 
     model_type = MODEL_TYPE
-    _auto_class = "AutoConfig"  # saving also writes the code, so that the result loads without this package
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")}
 
     encoder_config: Any = None
@@ -22,3 +23,9 @@ class MwpConfig(PreTrainedConfig, Settings):
     def __post_init__(self, **kwargs: Any) -> None:
         self.check()
         super().__post_init__(**kwargs)
+
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        """Also writes the code, so that the result loads without this package."""
+        self.auto_map = {**getattr(self, "auto_map", {}), "AutoConfig": "configuration.MwpConfig"}
+        save_code(save_directory, "configuration")
+        super().save_pretrained(save_directory, *args, **kwargs)

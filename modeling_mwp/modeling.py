@@ -1,6 +1,11 @@
 """The Hugging Face model: any encoder, and the question-guided Deep Sets decoder."""
 
+import json
+import os
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import torch
@@ -10,14 +15,21 @@ from transformers import initialization as init
 from transformers.utils import ModelOutput
 
 from .configuration import TASK, MwpConfig
-from .decoder import Decoder, State
-from .decoding import Derivation, search
-from .losses import training_loss
-from .stepping import TorchStepper
+from .network.decoder import Decoder, State
+from .network.export import CAN_EXPORT, export_graphs
+from .network.losses import training_loss
+from .network.stages import Stages
+from .processing import MwpProcessor, to_tensors
+from .remote_code import save_code
+from .solving.fast import BATCH_TOKENS, FastModel
+from .solving.features import Batch, Features, collate
+from .solving.graphs import Graphs, describe
+from .solving.search import Found, search
+from .solving.solver import Solver
+from .telemetry import onnx_runtime
 
-if TYPE_CHECKING:  # never run, but transformers copies each file that is named in an import along with the model
+if TYPE_CHECKING:  # never run, but each file that is named in an import travels with the model
     from .pipeline import MwpPipeline  # noqa: F401
-    from .processing import MwpProcessor  # noqa: F401
 
 
 @dataclass
@@ -35,14 +47,15 @@ class MwpModel(PreTrainedModel):
     accepts_loss_kwargs = False
     supports_gradient_checkpointing = True
     _supports_sdpa = True
-    _auto_class: Any = "AutoModel"
 
     def __init__(self, config: MwpConfig) -> None:
         super().__init__(config)
         self.encoder = AutoModel.from_config(config.encoder_config)
         if getattr(self.encoder, "pooler", None) is not None:
             self.encoder.pooler = None  # unused parameters upset distributed training
-        self.decoder = Decoder(config, config.encoder_config.hidden_size)
+        self.decoder = Decoder(
+            config, config.encoder_config.hidden_size, self.encoder.get_input_embeddings().embedding_dim
+        )
         self.post_init()
 
     @torch.no_grad()
@@ -64,15 +77,37 @@ class MwpModel(PreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
 
-    def save_pretrained(self, *args: Any, **kwargs: Any) -> None:
-        """Saves the config, the weights and the code, the pipeline's included."""
+    def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
+        """Saves the config, the weights, their graphs and the code, the pipeline's included."""
         self.config.custom_pipelines = {TASK: {"impl": "pipeline.MwpPipeline", "pt": ["AutoModel"], "type": "text"}}
-        super().save_pretrained(*args, **kwargs)
+        self.config.auto_map = {"AutoModel": "modeling.MwpModel"}
+        if kwargs.get("is_main_process", True):
+            save_code(save_directory, "modeling")
+            if graphs := self.graphs():
+                graphs.save(Path(save_directory))
+        super().save_pretrained(save_directory, *args, **kwargs)
 
-    def hidden_states(self, input_ids: Tensor, attention_mask: Tensor, marks: Tensor | None = None) -> Tensor:
-        if marks is None:
-            return self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
-        embedded = self.get_input_embeddings()(input_ids) + marks
+    def graphs(self, saved: str | None = None) -> Graphs | None:
+        """Those in the file `saved` if they fit, else newly exported ones. None if they cannot be made."""
+        config = json.loads(self.config.to_json_string())
+        return (Graphs.load(Path(saved), config) if saved else None) or _export(json.dumps(describe(config)))
+
+    def solver(self, processor: MwpProcessor, reference: bool = True, saved: str | None = None) -> Solver:
+        """On PyTorch, just as transformers runs the model; or else, if it can be, on graphs with the present weights."""
+        if not reference and onnx_runtime() is not None and (graphs := self.graphs(saved)):
+            weights = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
+            return Solver(processor.featurizer, FastModel(graphs, weights, self.config).generate, BATCH_TOKENS)
+
+        def generate(batches: Sequence[Batch], top_k: int, beam_size: int | None) -> list[Found]:
+            return [self.generate(top_k, beam_size, **to_tensors(batch, self.device)) for batch in batches]
+
+        return Solver(processor.featurizer, generate)
+
+    def hidden_states(
+        self, input_ids: Tensor, attention_mask: Tensor, marks: Tensor | None = None, words: Tensor | None = None
+    ) -> Tensor:
+        words = self.get_input_embeddings()(input_ids) if words is None else words
+        embedded = words if marks is None else words + marks
         return self.encoder(inputs_embeds=embedded, attention_mask=attention_mask).last_hidden_state
 
     def encode(
@@ -83,8 +118,10 @@ class MwpModel(PreTrainedModel):
         quantity_positions: Tensor,
         quantity_values: Tensor,
         quantity_kinds: Tensor,
+        words: Tensor | None = None,  # the embeddings of `input_ids`, from a caller that has them
     ) -> State:
-        hidden = self.hidden_states(input_ids, attention_mask, self.decoder.token_marks(input_ids, question_mask))
+        marks = self.decoder.token_marks(input_ids, question_mask)
+        hidden = self.hidden_states(input_ids, attention_mask, marks, words)
         return self.decoder.start(
             hidden, attention_mask, question_mask, quantity_positions, quantity_values, quantity_kinds
         )
@@ -107,7 +144,29 @@ class MwpModel(PreTrainedModel):
         return MwpOutput(loss=loss, question=state.question, quantities=state.vectors[:, len(self.config.constants) :])
 
     @torch.inference_mode()
-    def generate(self, top_k: int = 1, beam_size: int | None = None, **inputs: Any) -> list[list[Derivation]]:
+    def generate(self, top_k: int = 1, beam_size: int | None = None, **inputs: Any) -> Found:
         """Up to `top_k` different answers to each problem, for `MwpProcessor.decode`."""
         inputs.pop("labels", None)
-        return search(TorchStepper(self.decoder, self.encode(**inputs)), top_k, beam_size)
+        return search(Stages(self), self.config, inputs, top_k, beam_size)
+
+
+@lru_cache(maxsize=8)
+def _export(described: str) -> Graphs | None:
+    """Graphs depend on the config alone, so they are traced on a new model, and the one in use is left as it is."""
+    if not CAN_EXPORT:
+        return None
+    with torch.random.fork_rng(devices=[]), torch.device("cpu"), torch.inference_mode(False):
+        model = MwpModel(MwpConfig(**json.loads(described), attn_implementation="eager"))
+        padded = collate([Features([5] * size, (1, size), [1, 2, 3], [2, 3, 7], [0] * 3) for size in (7, 9)])
+        try:
+            graphs = export_graphs(model, to_tensors(padded))
+        except RuntimeError:  # the encoder has an operation that ONNX lacks
+            raise
+    table = model.get_input_embeddings().weight
+    return Graphs(
+        config=json.loads(described),
+        shapes={name: list(tensor.shape) for name, tensor in model.state_dict().items()},
+        words=next(name for name, weight in model.named_parameters() if weight is table),
+        needs={name: needs for name, (_, needs) in graphs.items()},
+        graphs={name: graph for name, (graph, _) in graphs.items()},
+    )

@@ -11,14 +11,15 @@ import torch
 from tokenizers import Tokenizer
 from transformers import BatchFeature, ProcessorMixin
 
-from .decoding import Derivation
+from .algebra.expression import Source
 from .errors import MwpError, ProblemError
-from .expression import Source
-from .features import Batch, Features, Featurizer, Labels
-from .problem import Problem
+from .reading.problem import Problem
+from .remote_code import save_code
 from .settings import FORMAT_VERSION, Settings, check_format
-from .solution import Solution
-from .working import check_min_confidence, combine, make_solution
+from .solving.answers import check_min_confidence, combine, make_solution
+from .solving.features import Batch, Features, Featurizer, Labels
+from .solving.search import Derivation
+from .solving.solution import Solution
 
 SHARED_SETTINGS = ("constants", "operators", "max_steps", "order_free", "constant_pairs")
 
@@ -68,8 +69,6 @@ class MwpProcessor(ProcessorMixin):
             "deleted" hides the question's words from the model, to measure how much it does without them.
     """
 
-    _auto_class: Any = "AutoProcessor"
-
     def __init__(
         self,
         tokenizer: Any,
@@ -85,6 +84,12 @@ class MwpProcessor(ProcessorMixin):
         self.max_tokens, self.languages, self.question = max_tokens, list(languages), question
         self.format_version = format_version
         super().__init__(tokenizer)
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> Any:
+        """Also writes the code, so that the result loads without this package."""
+        self.auto_map = {"AutoProcessor": "processing.MwpProcessor"}
+        save_code(save_directory, "processing")
+        return super().save_pretrained(save_directory, *args, **kwargs)
 
     @cached_property
     def featurizer(self) -> Featurizer:

@@ -1,30 +1,71 @@
-"""Makes the model known to transformers' Auto classes and to `pipeline`."""
+"""Makes the model known to transformers' Auto classes and to `pipeline`, once the program has imported transformers."""
 
-from functools import cache
+import sys
+from contextlib import suppress
+from importlib import util
+from importlib.machinery import ModuleSpec
+from types import ModuleType
 
-from transformers import AutoConfig, AutoModel, AutoProcessor
-
-from .configuration import TASK, MwpConfig
-from .locating import BUNDLED
-from .modeling import MwpModel
-from .processing import MwpProcessor
-from .settings import MODEL_TYPE
-
-
-@cache
-def register_auto_classes() -> None:
-    """All that loading a checkpoint needs, without the slow import of transformers' pipelines."""
-    AutoConfig.register(MODEL_TYPE, MwpConfig, exist_ok=True)
-    AutoModel.register(MwpConfig, MwpModel, exist_ok=True)
-    AutoProcessor.register(MwpConfig, MwpProcessor, exist_ok=True)
+# Registering imports these modules, so it waits until none of them is half imported.
+_WATCHED = {
+    "transformers",
+    *(f"{__package__}.{name}" for name in ("configuration", "modeling", "processing", "pipeline")),
+}
 
 
-@cache
-def register() -> None:
-    from transformers.pipelines import PIPELINE_REGISTRY
+def _register() -> None:
+    with suppress(ImportError):  # a program may have transformers without PyTorch, or an old one, and must still run
+        import torch  # noqa: F401
+        from transformers import AutoConfig, AutoModel, AutoProcessor
+        from transformers.pipelines import PIPELINE_REGISTRY
 
-    from .pipeline import MwpPipeline
+        from .configuration import TASK, MwpConfig
+        from .modeling import MwpModel
+        from .pipeline import MwpPipeline
+        from .processing import MwpProcessor
+        from .solving.locating import BUNDLED
 
-    register_auto_classes()
-    default = {"model": (str(BUNDLED), None)}
-    PIPELINE_REGISTRY.register_pipeline(TASK, MwpPipeline, pt_model=AutoModel, default=default, type="text")
+        AutoConfig.register(MwpConfig.model_type, MwpConfig, exist_ok=True)
+        AutoModel.register(MwpConfig, MwpModel, exist_ok=True)
+        AutoProcessor.register(MwpConfig, MwpProcessor, exist_ok=True)
+        default = {"model": (str(BUNDLED), None)}
+        PIPELINE_REGISTRY.register_pipeline(TASK, MwpPipeline, pt_model=AutoModel, default=default, type="text")
+
+
+class _Watcher:
+    """An import hook that changes nothing in how a module is found or run, and registers when it has been."""
+
+    def __init__(self) -> None:
+        self.finding = False
+        self.importing = 0
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name not in _WATCHED or self.finding:
+            return None
+        self.finding = True
+        try:
+            spec = util.find_spec(name)
+        finally:
+            self.finding = False
+        if spec is not None and spec.loader is not None:
+            run = spec.loader.exec_module
+
+            def exec_module(module: ModuleType) -> None:
+                self.importing += 1
+                try:
+                    run(module)
+                finally:
+                    self.importing -= 1
+                if not self.importing and self in sys.meta_path:
+                    sys.meta_path.remove(self)
+                    _register()
+
+            spec.loader.exec_module = exec_module  # type: ignore[method-assign]
+        return spec
+
+
+def register_with_transformers() -> None:
+    if sys.modules.get("transformers") is None:
+        sys.meta_path.insert(0, _Watcher())
+    else:
+        _register()

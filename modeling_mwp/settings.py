@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, fields
 from fractions import Fraction
 from typing import Any
 
+from .algebra.operators import OPERATORS
 from .errors import MwpError
-from .expression import OPERATORS
 
 FORMAT_VERSION = 1
 MODEL_TYPE = "mwp-deepsets"

@@ -10,7 +10,7 @@ import pytest
 from transformers import AutoModel, AutoProcessor
 
 from modeling_mwp import solve
-from modeling_mwp.locating import BUNDLED
+from modeling_mwp.solving.locating import BUNDLED
 
 ROOT = Path(__file__).parent.parent
 PROBLEMS = {

@@ -13,8 +13,8 @@ from transformers import AutoModel, AutoProcessor, pipeline
 
 from modeling_mwp import solve
 from modeling_mwp.cli.main import mwp
-from modeling_mwp.demo.rendering import render_answers, render_solution
-from modeling_mwp.locating import BUNDLED
+from modeling_mwp.serving.demo.rendering import render_answers, render_solution
+from modeling_mwp.solving.locating import BUNDLED
 
 FIXTURE = Path(__file__).parent / "fixtures/written.jsonl"
 CASES = [json.loads(line) for line in FIXTURE.read_text("utf-8").splitlines()]

@@ -6,7 +6,7 @@ import click
 
 from modeling_mwp.checkpoints import load_pretrained, save_pretrained, write_json
 from modeling_mwp.cli.common import reporting
-from modeling_mwp.locating import BUNDLED, TRAINING_NAME, read_json
+from modeling_mwp.solving.locating import BUNDLED, TRAINING_NAME, read_json
 
 
 @click.command(help=__doc__)

@@ -37,13 +37,13 @@ def demo(model: str | None, revision: str | None, port: int) -> None:
             raise MwpError("the demo needs gradio: run `pip install gradio`, or install mwp-deepsets with [demo]")
         _check_port(port)  # before the slow imports
 
-        from ..solver import load_solver
+        from ..loading import load_solver
 
         solver = load_solver(model, revision)
         _stay_local()
 
-        from ..demo.page import build_page
-        from ..demo.serving import launch, wait
+        from ..serving.demo.launching import launch, wait
+        from ..serving.demo.page import build_page
 
         page = build_page(solver)
         address = launch(page, HOST, port)

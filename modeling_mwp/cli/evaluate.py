@@ -13,7 +13,7 @@ from .common import model_options, reference_option, reporting
 
 
 def _load(dataset: str, split: str, fold: int | None, data_dir: Path | None) -> list[dict[str, Any]]:
-    from ..data.benchmarks import BENCHMARKS, load_benchmark
+    from ..data.benchmarks.loading import BENCHMARKS, load_benchmark
 
     every_fold = dataset in BENCHMARKS and BENCHMARKS[dataset].cross_validated and fold is None and split == "test"
     folds = range(len(BENCHMARKS[dataset].splits["train"])) if every_fold else [fold]
@@ -67,12 +67,12 @@ def evaluate(
     if results_dir is not None and (dataset is None or split != "test" or fold is not None):
         raise click.UsageError("A result file holds a benchmark's whole test split: give only --dataset.")
     with reporting():
+        from ..data.benchmarks.registry import trained_on
         from ..data.own import load_problems
-        from ..data.registry import trained_on
         from ..evaluation.results import write_result
         from ..evaluation.scoring import score, summarize
-        from ..locating import TRAINING_NAME, locate, read_json
-        from ..solver import load_solver
+        from ..loading import load_solver
+        from ..solving.locating import TRAINING_NAME, locate, read_json
 
         folder = locate(model, revision)
         known = results_dir is not None or (folder / TRAINING_NAME).exists()

@@ -12,7 +12,7 @@ import click
 from ..data.files import Row, read_rows
 from ..data.output import atomic_output, printable, write_records
 from ..limits import MAX_TOP_K
-from ..solution import Solution
+from ..solving.solution import Solution
 from .common import model_options, reference_option, reporting
 
 FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
@@ -74,7 +74,7 @@ def solve(
         from tqdm import tqdm
 
         from ..data.solving import solve_rows
-        from ..solver import load_solver
+        from ..loading import load_solver
 
         solutions = counted(solve_rows(load_solver(model, revision, reference), rows, top_k, min_confidence))
         if source is not None and not stream.isatty():

@@ -4,7 +4,7 @@ import random
 import re
 from functools import cache
 
-from ..language import detect_language
+from ..reading.language import detect_language
 from .generator.grammar import singular
 from .generator.vocabulary import words
 

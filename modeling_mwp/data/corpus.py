@@ -8,9 +8,9 @@ from pathlib import Path
 
 from datasets import Dataset
 
+from ..algebra.expression import evaluate
+from ..algebra.parsing import parse_equation
 from ..errors import MwpError, ProblemError
-from ..expression import evaluate
-from ..parsing import parse_equation
 from .report import Report, SplitReport
 from .schema import BAD_EQUATION, Example, to_dataset
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import click
 
-from ..alignment import align
+from ..algebra.parsing import parse_equation
 from ..errors import MwpError, ProblemError
-from ..parsing import parse_equation
 from ..reading import read_problem
-from .benchmarks import BENCHMARKS, load_with_report
+from ..solving.labelling.alignment import align
+from .benchmarks.loading import BENCHMARKS, load_with_report
 from .report import Report, SplitReport
 
 UNREADABLE = "the reader refuses the text"

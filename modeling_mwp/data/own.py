@@ -5,9 +5,9 @@ from pathlib import Path
 
 from datasets import Dataset
 
+from ..algebra.expression import evaluate
+from ..algebra.parsing import parse_equation
 from ..errors import MwpError, ProblemError
-from ..expression import evaluate
-from ..parsing import parse_equation
 from .files import Row, read_rows
 from .report import Report, SplitReport
 from .schema import MISSES_ANSWER, NO_ANSWER, Example, gives_answer, read_answer, to_dataset

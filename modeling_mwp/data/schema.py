@@ -7,9 +7,9 @@ from decimal import Decimal
 
 from datasets import Dataset, Features, Value
 
+from ..algebra.expression import evaluate
+from ..algebra.parsing import parse_equation, parse_number
 from ..errors import ProblemError
-from ..expression import evaluate
-from ..parsing import parse_equation, parse_number
 from .report import SplitReport
 
 FEATURES = Features(id=Value("string"), problem=Value("string"), equation=Value("string"), answer=Value("float64"))

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 
-from ..solution import Solution
-from ..solver import Solver
+from ..solving.solution import Solution
+from ..solving.solver import Solver
 from .rows import Row
 
 CHUNK = 512  # rows held at once, and sorted by length together

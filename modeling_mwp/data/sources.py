@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MwpError
-from .benchmarks import BENCHMARKS, load_with_report
+from .benchmarks.loading import BENCHMARKS, load_with_report
 from .corpus import load_corpus_with_report
 from .generator import generate_problems
 from .own import load_problems

@@ -9,14 +9,14 @@ from typing import Any
 
 from tqdm import tqdm
 
-from ..alignment import align
-from ..canonical import equivalent
+from ..algebra.canonical import equivalent
+from ..algebra.expression import Expression, Number, Operation, evaluate, leaves, operations
+from ..algebra.parsing import parse_equation
 from ..errors import ProblemError
-from ..expression import Expression, Number, Operation, evaluate, leaves, operations
-from ..parsing import parse_equation
 from ..reading import read_problem
-from ..solution import Solution
-from ..solver import Solver
+from ..solving.labelling.alignment import align
+from ..solving.solution import Solution
+from ..solving.solver import Solver
 from .metrics import calibration_error, coverage_curve, is_correct
 
 CHUNK = 512

@@ -11,10 +11,10 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from .. import limits
 from ..configuration import TASK
-from ..features import LANGUAGE_NAMES
 from ..modeling import MwpModel
 from ..processing import MwpProcessor
-from ..solution import DOUBTFUL_BELOW
+from ..solving.features import LANGUAGE_NAMES
+from ..solving.solution import DOUBTFUL_BELOW
 from .examples import Example, solve_examples
 from .resources import HUB_CARD
 from .scores import GROUPS, Score, find_scores

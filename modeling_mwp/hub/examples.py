@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..evaluation.metrics import is_correct
 from ..modeling import MwpModel
 from ..processing import MwpProcessor
-from ..solution import Solution
+from ..solving.solution import Solution
 
 # Title, problem, equation and answer.
 PROBLEMS = {

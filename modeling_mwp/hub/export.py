@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from ..errors import MwpError
-from ..locating import TRAINING_NAME, WEIGHTS_NAME, locate
+from ..solving.locating import TRAINING_NAME, WEIGHTS_NAME, locate
 from .resources import HUB_CARD, RESULTS
 
 ENDPOINT_FILES = ("handler.py", "requirements.txt")

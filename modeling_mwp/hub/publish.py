@@ -11,8 +11,8 @@ from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, er
 from huggingface_hub.utils import validate_repo_id
 
 from ..errors import MwpError
-from ..locating import TRAINING_NAME, first_line, read_json
 from ..settings import MODEL_TYPE
+from ..solving.locating import TRAINING_NAME, first_line, read_json
 from ..telemetry import silence_the_hub
 from .export import export
 

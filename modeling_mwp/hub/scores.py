@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..data.registry import BENCHMARKS, trained_on
+from ..data.benchmarks.registry import BENCHMARKS, trained_on
 from ..errors import MwpError
 from ..evaluation.results import result_path
-from ..locating import read_json
-from ..solution import DOUBTFUL_BELOW
+from ..solving.locating import read_json
+from ..solving.solution import DOUBTFUL_BELOW
 from .training_data import Training, stages
 
 IDENTITY = ("recipe", "seed", "commit", "validation_accuracy")

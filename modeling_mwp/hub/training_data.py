@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import Any
 
-from ..data.registry import BENCHMARKS
+from ..data.benchmarks.registry import BENCHMARKS
 from ..data.sources import HELD_OUT
 from ..errors import MwpError
-from ..locating import TRAINING_NAME, read_json
+from ..solving.locating import TRAINING_NAME, read_json
 
 OWN_LICENCE = "Apache-2.0"
 FIELDS = {

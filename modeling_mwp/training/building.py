@@ -14,11 +14,11 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from ..checkpoints import load_pretrained
 from ..configuration import MwpConfig
 from ..errors import MwpError
-from ..features import QUANT_TOKEN
-from ..locating import first_line
 from ..modeling import MwpModel
 from ..processing import MwpProcessor
 from ..settings import Settings
+from ..solving.features import QUANT_TOKEN
+from ..solving.locating import first_line
 from .recipe import Recipe
 
 ADDABLE = ("constants", "mark_count")  # the settings that fine-tuning may add to a checkpoint

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from ..decoding import log_odds
+from ..solving.search import log_odds
 
 
 def fit_calibration(probabilities: Sequence[float], correct: Sequence[bool]) -> list[float]:

@@ -15,9 +15,9 @@ from ..checkpoints import write_json
 from ..data.overlap import Overlap
 from ..data.sources import Rows
 from ..errors import MwpError, ProblemError
-from ..features import Features, Labels
-from ..locating import read_json
 from ..processing import MwpProcessor
+from ..solving.features import Features, Labels
+from ..solving.locating import read_json
 
 OVERLAPS = "matches a validation or test problem"
 

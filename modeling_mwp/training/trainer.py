@@ -20,11 +20,10 @@ from ..data.sources import Rows, Sources
 from ..errors import MwpError
 from ..evaluation.metrics import is_correct
 from ..evaluation.provenance import commit, hardware, has_bf16
-from ..language import detect_language
-from ..locating import TRAINING_NAME, locate, read_json
 from ..modeling import MwpModel
 from ..processing import to_tensors
-from ..solver import Solver
+from ..reading.language import detect_language
+from ..solving.locating import TRAINING_NAME, locate, read_json
 from .building import build, encoder_licence
 from .calibration import fit_calibration
 from .cpu import tune_for_training
@@ -151,7 +150,7 @@ class Run:
     def _outcomes(self, rows: Rows) -> list[tuple[float | None, bool]]:
         """Each problem's uncalibrated confidence, and whether its answer is right."""
         mine = rows[self.accelerator.process_index :: self.accelerator.num_processes]
-        solutions = Solver.of(self.model.eval(), self.processor).solve([row["problem"] for row in mine])
+        solutions = self.model.eval().solver(self.processor).solve([row["problem"] for row in mine])
         self.model.train()
         pairs = zip(solutions, mine, strict=True)
         return gather_object([(found.confidence, is_correct(found.answer, row["answer"])) for found, row in pairs])

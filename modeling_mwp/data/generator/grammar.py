@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
-from ...expression import format_number
+from ...algebra.expression import format_number
 from .vocabulary import pairs, words
 
 _Template = tuple["str | list[_Template]", ...]

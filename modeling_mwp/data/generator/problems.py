@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from typing import Any
 
-from ...expression import format_expression
+from ...algebra.expression import format_expression
 from .asides import add_aside
 from .narration import Narrator
 from .questions import choose_questions, is_fair

@@ -8,7 +8,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ...expression import OPERATORS, Expression, Number, Operation
+from ...algebra.expression import Expression, Number, Operation
+from ...algebra.operators import OPERATORS
 from .people import Person, invent_person
 from .vocabulary import Theme, Wording
 

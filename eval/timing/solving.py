@@ -1,0 +1,129 @@
+"""The time to solve: our whole path, the bare paper-size encoder, and paper-size decoders on top of it."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+import torch
+from modeling_mwp.solving.fast.decoder import NO_SKIPPING, FastDecoder, FastStepper
+from modeling_mwp.solving.stepping import TorchStepper
+from transformers import RobertaConfig, RobertaModel
+
+from modeling_mwp.checkpoints import load_pretrained, save_pretrained
+from modeling_mwp.network.decoder import Decoder
+from modeling_mwp.processing import to_tensors
+from modeling_mwp.settings import Settings
+from modeling_mwp.solving.features import Batch, Featurizer
+from modeling_mwp.solving.search import search
+from modeling_mwp.solving.solver import Solver
+
+from .clocks import latency, median_by, milliseconds, per_second
+
+BATCH = 16
+Decode = Callable[[Batch, torch.Tensor, int], object]  # a batch, its hidden states and the number of steps to take
+
+
+@torch.no_grad()
+def save_deepened(source: Path, target: Path, layers: int) -> None:
+    """The same BERT-like model with idle layers on top: the cost of a deeper encoder, and the same steps to decode."""
+    model, processor = load_pretrained(source)
+    stack = model.encoder.encoder.layer
+    last_norm = copy.deepcopy(stack[-1].output.LayerNorm)
+    while len(stack) < layers:
+        stack[-1].output.LayerNorm.reset_parameters()
+        stack.append(idle := copy.deepcopy(stack[-1]))
+        for block in (idle.attention.output, idle.output):
+            block.dense.weight.zero_()
+            block.dense.bias.zero_()
+            block.LayerNorm.reset_parameters()
+    stack[-1].output.LayerNorm = last_norm
+    model.config.encoder_config.num_hidden_layers = len(stack)
+    save_pretrained(model, processor, target, half=True, code=False)
+
+
+def _list_problem(count: int) -> str:
+    numbers = ", ".join(str(11 + 3 * index) for index in range(count - 1))
+    return f"A shop sold {numbers} and 7 pies on different days. How many pies did it sell in all?"
+
+
+def time_solver(solver: Solver, texts: list[str]) -> dict[str, Any]:
+    """From text to solution."""
+    solutions = solver.solve(texts)
+    times = milliseconds(lambda text: solver.solve([text]), texts)
+    return {
+        **latency(times),
+        "per_second": per_second(solver.solve, [texts], len(texts)),
+        "ms_by_steps": median_by((len(solution.steps) for solution in solutions), times),
+        "ms_by_quantities": median_by((len(solution.quantities) for solution in solutions), times),
+    }
+
+
+def time_lists(solver: Solver) -> dict[int, dict[str, float]]:
+    """Totals of ever more numbers. The steps taken are given too, because stopping early would flatter the time."""
+    texts = {count: _list_problem(count) for count in (5, 12, 20, 30)}
+    return {
+        count: {
+            "ms": round(median(milliseconds(solver.solve, [[text]] * 5)), 1),
+            "steps": len(solver.solve([text])[0].steps),
+        }
+        for count, text in texts.items()
+    }
+
+
+def _pruned(paper: Settings, kept: int) -> Decode:
+    """The fast decoder, in float32. Its weights are random, so it skips nothing by score, and never stops unasked."""
+    settings = replace(paper, stopping="first_stop", kept_operands=kept, constant_pairs=False)
+    weights = {name: tensor.numpy() for name, tensor in Decoder(settings, 768).state_dict().items()}
+    weights["scorer.stop.read_out.bias"][1] = -1e4
+    decoder = FastDecoder(settings, weights.__getitem__, torch.get_num_threads())
+    decoder.margins = NO_SKIPPING
+
+    def decode(batch: Batch, hidden: torch.Tensor, steps: int) -> None:
+        settings.max_steps = steps
+        search(FastStepper(decoder, hidden.numpy(), batch))
+
+    return decode
+
+
+def _unpruned(settings: Settings) -> Decode:
+    """In PyTorch, through all of `max_steps`."""
+    decoder = Decoder(settings, 768).eval()
+    return lambda batch, hidden, _: search(
+        TorchStepper(decoder, decoder.start(hidden, *[*to_tensors(batch).values()][1:]))
+    )
+
+
+@torch.inference_mode()
+def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], paper: Settings) -> dict[str, Any]:
+    """A roberta-base-sized encoder in default float32, alone and under each decoder.
+
+    A pruned decoder takes the gold `steps`. The slow unpruned ones run on four of the texts.
+    """
+    encoder = RobertaModel(RobertaConfig(max_position_embeddings=514), add_pooling_layer=False).eval()
+    features = [featurizer.features(featurizer.read(text)) for text in texts]
+    singles = [featurizer.collate([one]) for one in features]
+    features.sort(key=lambda one: len(one.input_ids))
+    batches = [featurizer.collate(features[start : start + BATCH]) for start in range(0, len(features), BATCH)]
+
+    def encode(batch: Batch) -> torch.Tensor:
+        return encoder(torch.from_numpy(batch["input_ids"]), torch.from_numpy(batch["attention_mask"]))[0]
+
+    bare = milliseconds(encode, singles)
+    jobs = [(one, torch.randn(*one["input_ids"].shape, 768), count) for one, count in zip(singles, steps, strict=True)]
+
+    def on_top(decode: Decode, count: int) -> dict[str, float]:
+        alone = milliseconds(lambda job: decode(*job), jobs[:count])
+        whole = [ms + encoder_ms for ms, encoder_ms in zip(alone, bare, strict=False)]
+        share = fmean(alone) / fmean(bare[:count])
+        return {**latency(whole), "problems": len(alone), "decoder_over_encoder": round(share, 2)}
+
+    rival = replace(paper, constructor="ordered", question_guidance=False, mlp_layers=1)
+    return {
+        "bare": {**latency(bare), "per_second": per_second(encode, batches, len(texts))},
+        **{f"pruned_to_{kept}": on_top(_pruned(paper, kept), len(jobs)) for kept in (3, 5)},
+        "paper": on_top(_unpruned(paper), 4),
+        "deduct_reasoner": on_top(_unpruned(rival), 4),
+    }

@@ -1,0 +1,1 @@
+"""The public benchmarks: their registry, download and formats."""

@@ -1,0 +1,77 @@
+"""From a checkpoint to a solver: on its exported graphs where it can be, and else on PyTorch."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from safetensors import safe_open
+from tokenizers import Tokenizer
+
+from .errors import MwpError, needing_extras
+from .settings import Settings
+from .solving.fast import BATCH_TOKENS, FastModel
+from .solving.features import Featurizer
+from .solving.graphs import GRAPHS_NAME, Graphs
+from .solving.locating import WEIGHTS_NAME, locate, read_json
+from .solving.solver import Solver
+
+
+def _read_weights(path: Path, shapes: dict[str, list[int]]) -> dict[str, np.ndarray] | None:
+    """All at once, so that a later change to the file does not reach a loaded model. None for bfloat16."""
+    with safe_open(path, "np") as file:
+        names = file.keys()
+        if any(file.get_slice(name).get_dtype() == "BF16" for name in names):  # NumPy has no such type
+            return None
+        weights = {name: file.get_tensor(name) for name in names}
+    for name in sorted({*weights, *shapes}):
+        if name not in weights or list(weights[name].shape) != shapes.get(name):
+            raise MwpError(f"{path} is damaged or does not fit its config, starting at {name}")
+        if not np.isfinite(weights[name]).all():
+            raise MwpError(f"the weights file {path} is damaged: it holds values that are not finite")
+    return weights
+
+
+def _read_featurizer(folder: Path, settings: Settings) -> Featurizer:
+    try:
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception as error:  # tokenizers raises nothing narrower
+        raise MwpError(f"{folder / 'tokenizer.json'} is missing or damaged: {error}") from None
+    saved = read_json(path := folder / "processor_config.json")
+    try:
+        return Featurizer(tokenizer, settings, saved["max_tokens"], saved["languages"], saved["question"])
+    except KeyError as error:
+        raise MwpError(f"{path} is damaged: it has no {error}") from None
+
+
+@lru_cache(maxsize=2)
+def _load(folder: Path, reference: bool, modified: int) -> Solver:
+    config = read_json(locate(folder) / "config.json")  # checks its files again, since they may have changed
+    graphs = None if reference else Graphs.load(folder / GRAPHS_NAME, config)
+    if graphs is None or (weights := _read_weights(folder / WEIGHTS_NAME, graphs.shapes)) is None:
+        why = "the reference path" if reference else f"{folder} has no graphs that run without PyTorch, so it"
+        with needing_extras(why):
+            from .checkpoints import load_pretrained  # imports transformers, which takes seconds
+        model, processor = load_pretrained(folder)
+        solver, words = model.solver(processor, reference), model.config.encoder_config.vocab_size
+    else:
+        settings, words = Settings.from_values(config), len(weights[graphs.words])
+        solver = Solver(_read_featurizer(folder, settings), FastModel(graphs, weights, settings).generate, BATCH_TOKENS)
+    positions = config["encoder_config"].get("max_position_embeddings", solver.featurizer.max_tokens)
+    if solver.featurizer.tokenizer.get_vocab_size() > words or solver.featurizer.max_tokens > positions:
+        raise MwpError(
+            f"{folder / WEIGHTS_NAME} does not fit its config or tokenizer: it has too few words or positions"
+        )
+    return solver
+
+
+@lru_cache(maxsize=8)
+def _located(model: str | Path | None, revision: str | None, working_directory: Path) -> Path:
+    return locate(model, revision).resolve()
+
+
+def load_solver(model: str | Path | None = None, revision: str | None = None, reference: bool = False) -> Solver:
+    """Loads a checkpoint, or returns it from memory if it was among the last two and its folder has not changed."""
+    folder = _located(model, revision, Path.cwd())
+    return _load(
+        folder, reference, folder.is_dir() and max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0)
+    )

@@ -1,0 +1,104 @@
+"""Teacher forcing and the losses (section 4.3).
+
+`labels` is [B, T, A, 3]: for each step, the correct candidates (operator, left, right), of which the first is the
+one taken. Padding is negative, and a problem with no steps is one that cannot be answered.
+"""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from .decoder import Decoder, Scores, State
+
+NEVER = -1e30  # in place of minus infinity, whose gradients are NaN
+# The followed step's own share of the loss. Without it the model can settle on a step whose sequel it never sees.
+FOLLOWED_SHARE = 0.1
+NEGLIGIBLE = 1e-7  # a probability that float32 can barely tell from 0 beside 1
+MANY_OPERANDS = 16  # from here on, finding the candidates that matter costs a CPU less than differentiating them all
+
+
+def _stack(states: list[State]) -> State:
+    """Joins the rows of states that have different numbers of operands."""
+
+    def join(tensors: tuple[Tensor, ...]) -> Tensor:
+        width = tensors[-1].shape[1]
+        return torch.cat([functional.pad(t, [0, 0] * (t.dim() - 2) + [0, width - t.shape[1]]) for t in tensors])
+
+    return State(*map(join, zip(*states, strict=True)))
+
+
+@torch.no_grad()
+def _contenders(decoder: Decoder, state: State, gold: Tensor) -> Tensor | None:
+    """[R, O, N, N]: the correct candidates and the few others that move the loss. None if all are to be scored.
+
+    With dropout the pass that finds them would not be the pass that is trained.
+    """
+    settings = decoder.settings
+    if settings.kept_operands or settings.decoder_dropout or state.vectors.shape[1] < MANY_OPERANDS or not gold.is_cpu:
+        return None
+    logits = decoder.score(state).logits
+    torch.clear_autocast_cache()  # weights that were cast without a gradient must not be used again
+    flat = logits.flatten(1)
+    least = flat.amax(1) if settings.loss == "margin" else flat.logsumexp(1) + math.log(NEGLIGIBLE)
+    among = ~(logits.amax(-1) < least[:, None, None, None])  # a NaN stays in, and shows in the loss
+    among[torch.arange(len(gold))[:, None], *gold.clamp(min=0).unbind(-1)] = True
+    return among
+
+
+def teacher_force(decoder: Decoder, state: State, labels: Tensor) -> tuple[Scores, Tensor, Tensor]:
+    """Scores with one row for each gold step, those rows' labels [R, A, 3], and whether each is a last step [R].
+
+    The loop only follows the gold steps; the candidates of all steps are then scored in one call.
+    """
+    lengths, order = (labels[:, :, 0, 0] >= 0).sum(1).sort(descending=True, stable=True)
+    steps = torch.arange(labels.shape[1], device=labels.device)
+    unfinished = [count for count in (lengths > steps[:, None]).sum(1).tolist() if count]
+    labels = labels[order]
+
+    states = [state.select(order[: unfinished[0]])]
+    for step, count in enumerate(unfinished[1:]):
+        states.append(decoder.advance(states[-1].select(slice(count)), labels[:count, step, 0]))
+
+    gold = torch.cat([labels[:count, step] for step, count in enumerate(unfinished)])
+    last = torch.cat([lengths[:count] == step + 1 for step, count in enumerate(unfinished)])
+    stacked = _stack(states)
+    among = _contenders(decoder, stacked, gold) if stacked.vectors.requires_grad else None
+    return decoder.score(stacked, required=gold[:, 0, 1:], among=among), gold, last
+
+
+def gold_logits(scores: Scores, gold: Tensor, last: Tensor) -> Tensor:
+    """[R, A]: the logit of each correct candidate, or `NEVER` at padding and where pruning removed an operand."""
+    matches = gold[:, :, 1:, None] == scores.kept[:, None, None]  # [R, A, 2, K]
+    left, right = matches.long().argmax(-1).unbind(-1)
+    rows = torch.arange(len(gold), device=gold.device)[:, None]
+    stop = last[:, None] * (scores.logits.shape[-1] - 1)
+    logits = scores.logits[rows, gold[..., 0].clamp(min=0), left, right, stop]
+    return logits.clamp(min=NEVER).masked_fill(~matches.any(-1).all(-1), NEVER)
+
+
+def _pruning_loss(var: Tensor, gold: Tensor) -> Tensor:
+    """Teaches `var` alone to rank a correct pair's operands first, as pruning needs."""
+    pairs = var.log_softmax(1).gather(1, gold[..., 1:].clamp(min=0).flatten(1)).view(len(var), -1, 2).mean(-1)
+    return -pairs.masked_fill(gold[..., 0] < 0, NEVER).logsumexp(1)
+
+
+def training_loss(decoder: Decoder, state: State, labels: Tensor) -> Tensor:
+    """The sum over steps, averaged over problems."""
+    answerable = labels[:, 0, 0, 0] >= 0
+    total = state.vectors.sum().float() * 0  # a batch with nothing to learn still has a gradient
+    if answerable.any():
+        scores, gold, last = teacher_force(decoder, state, labels)
+        logits, correct = scores.logits.flatten(1), gold_logits(scores, gold, last)
+        if decoder.settings.loss == "margin":  # equation 8
+            steps = logits.amax(1) - correct.amax(1)
+        else:
+            steps = logits.logsumexp(1) - torch.lerp(correct.logsumexp(1), correct[:, 0], FOLLOWED_SHARE)
+        total = (steps * (correct[:, 0] > NEVER)).sum()  # past 14 digits, float64 can rule a gold step out
+        if decoder.settings.kept_operands is not None:
+            total = total + 0.3 * _pruning_loss(scores.var, gold).sum()
+    if decoder.answerable is not None:
+        logit = decoder.answerable(state.question)[:, 0].float()
+        total = total + functional.binary_cross_entropy_with_logits(logit, answerable.float(), reduction="sum")
+    return total / len(labels)

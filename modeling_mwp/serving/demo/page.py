@@ -1,0 +1,110 @@
+"""The page's controls, and what each one does."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import gradio as gr
+
+from ...errors import MwpError
+from ...solving.features import LANGUAGE_NAMES
+from ...solving.solver import Solver
+from .examples import examples_in
+from .markup import tag
+from .rendering import render_answers, render_error, render_hint, render_solution
+from .uploads import TOP_K, Format, answer_file
+
+HOUR = 3600
+NO_PROBLEM = "Type a problem, or pick an example."
+NO_FILE = "Upload a text file with one problem a line, or a CSV, TSV, JSON Lines or JSON file."
+READY = "Press “Solve the file”."
+
+
+def build_page(solver: Solver) -> gr.Blocks:
+    languages = " or ".join(LANGUAGE_NAMES[code] for code in solver.featurizer.languages)
+    tagline = f"A math word problem in {languages} goes in. The model picks the steps, and the arithmetic is exact."
+    with gr.Blocks(title="mwp-deepsets", analytics_enabled=False, delete_cache=(HOUR, HOUR)) as page:
+        _html(tag("div.mwp.masthead", tag("h1", "mwp-deepsets"), tag("p", tagline)))
+        with gr.Tab("One problem"):
+            _problem_tab(solver)
+        with gr.Tab("A file of problems"):
+            _file_tab(solver)
+    return page
+
+
+def _html(markup: str, name: str | None = None) -> gr.HTML:
+    return gr.HTML(markup, elem_id=name, apply_default_css=False, js_on_load=None)
+
+
+def _problem_tab(solver: Solver) -> None:
+    def solve(text: str | None) -> str:
+        if not text or text.isspace():
+            return render_hint(NO_PROBLEM)
+        return render_solution(solver.solve([text], TOP_K)[0])
+
+    def pick(text: str) -> tuple[str, str]:
+        return text, solve(text)
+
+    examples = examples_in(solver.featurizer.languages)
+    opening = examples[0].text if examples else ""
+    with gr.Row():
+        with gr.Column(scale=1, min_width=300):
+            problem = gr.Textbox(opening, label="Problem", placeholder=NO_PROBLEM, lines=5, max_lines=14)
+            button = gr.Button("Solve", variant="primary")
+            _html(tag("div.mwp", tag("h2", "Examples")))
+            with gr.Row(elem_id="examples"):
+                choices = [gr.Button(example.title, size="sm", scale=0, min_width=0) for example in examples]
+        with gr.Column(scale=2, min_width=300):
+            result = _html(solve(opening), "solution")
+
+    gr.on([button.click, problem.submit], solve, problem, result, show_progress="minimal", api_visibility="private")
+    for choice, example in zip(choices, examples, strict=True):
+        choice.click(
+            partial(pick, example.text), None, [problem, result], show_progress="hidden", api_visibility="private"
+        )
+
+
+def _file_tab(solver: Solver) -> None:
+    def solve_file(
+        upload: str | None,
+        column: str | None,
+        form: Format,
+        progress: gr.Progress = gr.Progress(),  # noqa: B008  # this default is how gradio is asked for a progress bar
+    ) -> Iterator[tuple[str, gr.DownloadButton]]:
+        def report(count: int) -> None:
+            progress((count, None), unit="problems")
+
+        if upload is None:
+            yield render_hint(NO_FILE), gr.DownloadButton(visible=False)
+            return
+        with TemporaryDirectory() as folder:  # gradio takes its own copy of the answers at the yield
+            try:
+                answers = answer_file(solver, Path(upload), (column or "").strip() or None, form, Path(folder), report)
+            except MwpError as error:
+                yield render_error(str(error)), gr.DownloadButton(visible=False)
+            else:
+                summary = render_answers(answers.first, answers.total, answers.failed, answers.doubtful)
+                yield summary, gr.DownloadButton(f"Download {answers.path.name}", str(answers.path), visible=True)
+
+    with gr.Row():
+        with gr.Column(scale=1, min_width=300):
+            upload = gr.File(label="Problems", height=170)
+            column = gr.Textbox(label="Column", placeholder="problem, question or text", max_lines=1)
+            form = gr.Radio([("CSV", "csv"), ("JSON Lines", "jsonl")], value="csv", label="Answers as")
+            button = gr.Button("Solve the file", variant="primary")
+        with gr.Column(scale=2, min_width=300):
+            download = gr.DownloadButton(visible=False, variant="primary")
+            result = _html(render_hint(NO_FILE), "answers")
+
+    inputs, outputs = [upload, column, form], [result, download]
+    button.click(solve_file, inputs, outputs, show_progress_on=result, api_visibility="private")
+    # Answers to another file, or in another format, are not left on offer.
+    gr.on(
+        [upload.change, form.change],
+        lambda file: (render_hint(READY if file else NO_FILE), gr.DownloadButton(visible=False)),
+        upload,
+        outputs,
+        show_progress="hidden",
+        api_visibility="private",
+    )

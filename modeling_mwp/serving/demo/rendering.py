@@ -1,0 +1,101 @@
+"""One solution, or the answers to a file, as HTML."""
+
+from collections.abc import Sequence
+
+from ...solving.solution import Alternative, Solution, format_answer, format_confidence
+from .highlighting import highlight, legend
+from .markup import Html, join, notice, tag
+from .tree import draw_tree
+
+PREVIEW_CHARACTERS = 160
+_SIGNS = {" * ": " × ", " / ": " ÷ ", " - ": " − "}
+
+
+def render_solution(solution: Solution) -> Html:
+    if not solution.parts:
+        return tag("div.mwp.card", *_sections(solution))
+    cards = (
+        tag("div.mwp.card", tag("section", tag("h2", f"Part {number} of {len(solution.parts)}")), *_sections(part))
+        for number, part in enumerate(solution.parts, 1)
+    )
+    return tag("div.parts", *cards)
+
+
+def _sections(solution: Solution) -> list[Html]:
+    parts = [_verdict(solution) if solution.error is None else notice("error", "No answer:", solution.error)]
+    parts += [notice("warning", "Warning:", warning) for warning in solution.warnings]
+    if solution.question is not None:
+        parts.append(_section("Reading", highlight(solution), aside=legend()))
+    if solution.steps:
+        parts.append(_section("Steps", draw_tree(solution)))
+    if solution.alternatives:
+        parts.append(_section("Runners-up", tag("div.runners-up", *map(_runner_up, solution.alternatives))))
+    return parts
+
+
+def render_answers(first: Sequence[Solution], total: int, failed: int, doubtful: int) -> Html:
+    """The counts for a whole file, and a table of its first problems."""
+    counts = {"problems": total, "answered": total - failed, "of them doubtful": doubtful, "with an error": failed}
+    figures = (tag("div", tag("b", f"{count:,}"), " ", tag("small", name)) for name, count in counts.items())
+    head = tag("thead", tag("tr", *(tag("th", name) for name in ("Problem", "Answer", "Confidence"))))
+    table = tag("table", head, tag("tbody", *map(_row, first)))
+    title = "Answers" if len(first) == total else f"The first {len(first)} answers"
+    return tag("div.mwp.card", tag("section.counts", *figures), _section(title, table))
+
+
+def render_error(message: str) -> Html:
+    return tag("div.mwp.card", notice("error", "Error:", message))
+
+
+def render_hint(message: str) -> Html:
+    return tag("div.mwp.card", tag("p.hint", message))
+
+
+def _section(title: str, body: Html, aside: str = "") -> Html:
+    return tag("section", tag("header", tag("h2", title), aside), body)
+
+
+def _verdict(solution: Solution) -> Html:
+    answer = tag("p", tag("b.answer", format_answer(solution)), _expression(solution))
+    confidence = tag("p", _doubt(solution), tag("b.percent", format_confidence(solution.confidence)))
+    return tag(
+        "section.verdict",
+        tag("div", tag("h2", "Answer"), answer),
+        tag("div.confidence", tag("h2", "Confidence"), confidence, _meter(solution.confidence, solution.doubtful)),
+    )
+
+
+def _runner_up(other: Alternative) -> Html:
+    confidence = "<1%" if other.confidence < 0.005 else format_confidence(other.confidence)
+    return tag("p", tag("b", format_answer(other)), _expression(other), tag("small", confidence))
+
+
+def _expression(solved: Solution | Alternative) -> Html:
+    text = solved.expression or ""
+    for plain, sign in _SIGNS.items():
+        text = text.replace(plain, sign)
+    return tag("span.expression", f"= {text}")
+
+
+def _doubt(solution: Solution) -> str:
+    return tag("span.badge", "doubtful") if solution.doubtful else ""
+
+
+def _meter(confidence: float | None, doubtful: bool) -> Html:
+    return tag("div.meter.low" if doubtful else "div.meter", tag("div", style=f"width: {confidence or 0:.0%}"))
+
+
+def _row(solution: Solution) -> Html:
+    """One row for each of its questions."""
+    text, parts = solution.problem, solution.parts or [solution]
+    shown = text[:PREVIEW_CHARACTERS] + "…" * (len(text) > PREVIEW_CHARACTERS)
+    first, *others = map(_cells, parts)
+    problem = tag("td", shown, rowspan=str(len(parts)))
+    return join(tag("tr", problem, first), *(tag("tr", cells) for cells in others))
+
+
+def _cells(solution: Solution) -> Html:
+    if solution.error is not None:
+        return tag("td.failed", solution.error, colspan="2")
+    confidence = join(format_confidence(solution.confidence), " ", _doubt(solution))
+    return join(tag("td", tag("b", format_answer(solution))), tag("td", confidence))

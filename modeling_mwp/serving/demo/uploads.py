@@ -1,0 +1,56 @@
+"""Answering an uploaded file, by the same path as `mwp solve --input`."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from ...data.files import read_rows
+from ...data.output import atomic_output, write_records
+from ...data.solving import solve_rows
+from ...errors import MwpError
+from ...solving.solution import Solution
+from ...solving.solver import Solver
+
+Format = Literal["csv", "jsonl"]
+PREVIEW_ROWS = 10
+TOP_K = 3  # for typed problems too: it widens the search, and both tabs should give one answer
+
+
+@dataclass
+class Answers:
+    """Where a file's answers were written, and what the page shows of them."""
+
+    path: Path
+    first: list[Solution] = field(default_factory=list)
+    total: int = 0
+    failed: int = 0
+    doubtful: int = 0
+
+    def count(self, solution: Solution) -> None:
+        self.total += 1
+        self.failed += solution.failed
+        self.doubtful += not solution.failed and any(part.doubtful for part in solution.parts or [solution])
+        if len(self.first) < PREVIEW_ROWS:
+            self.first.append(solution)
+
+
+def answer_file(
+    solver: Solver, upload: Path, column: str | None, form: Format, folder: Path, progress: Callable[[int], object]
+) -> Answers:
+    """Writes the answers into `folder`, and now and then tells `progress` how many there are so far."""
+    answers = Answers(folder / f"{upload.stem[:50]}-answers.{form}")
+
+    def records() -> Iterator[dict[str, Any]]:
+        for solution in solve_rows(solver, read_rows(upload, column), TOP_K):
+            answers.count(solution)
+            if answers.total % 100 == 0:
+                progress(answers.total)
+            yield solution.to_dict()
+
+    try:
+        with atomic_output(answers.path) as stream:
+            write_records(records(), stream, form)
+    except MwpError as error:  # the user knows the file by its name, not by where the server keeps it
+        raise MwpError(str(error).replace(str(upload), upload.name).replace("with --column", "under Column")) from None
+    return answers

@@ -1,0 +1,1 @@
+"""From a training problem's equation to the steps that the network is taught."""

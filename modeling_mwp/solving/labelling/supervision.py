@@ -1,0 +1,98 @@
+"""From a gold expression to the steps that training follows, and the other steps that are just as right.
+
+Under the commutative and associative laws any two ready terms of a sum, or factors of a product, may be joined next.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from itertools import combinations
+
+from ...algebra.expression import Expression, Number, Operation, Source, evaluate, flatten, operations
+from ...algebra.operators import JOINS, OPERATORS
+from ...errors import ProblemError
+
+Rewrite = Callable[[Number], Expression]  # what remains to be done, given the step's result
+Path = list[list[Operation]]  # for each step the correct choices, of which the first is the one taken
+
+
+def _join(terms: list[tuple[Expression, bool]], family: str) -> Expression:
+    (whole, _), *rest = sorted(terms, key=lambda term: term[1])
+    for term, inverted in rest:
+        whole = Operation(JOINS[family, inverted], whole, term)  # type: ignore[index]
+    return whole
+
+
+def next_steps(expression: Expression) -> Iterator[tuple[Operation, Rewrite]]:
+    """Every step on two known numbers that leads to an expression equivalent to this one."""
+    if isinstance(expression, Number):
+        return
+    op, left, right = expression.op, expression.left, expression.right
+    if (family := OPERATORS[op].family) is None:
+        if isinstance(left, Number) and isinstance(right, Number):
+            yield expression, lambda result: result
+        for step, rewrite in next_steps(left):
+            yield step, lambda result, rewrite=rewrite: Operation(op, rewrite(result), right)  # type: ignore[misc]
+        for step, rewrite in next_steps(right):
+            yield step, lambda result, rewrite=rewrite: Operation(op, left, rewrite(result))  # type: ignore[misc]
+        return
+
+    terms = flatten(expression, family)
+
+    def replacing(places: tuple[int, ...], inverted: bool, inner: Rewrite = lambda result: result) -> Rewrite:
+        rest = [term for place, term in enumerate(terms) if place not in places]
+        return lambda result: _join([(inner(result), inverted), *rest], family)
+
+    ready = [place for place, (term, _) in enumerate(terms) if isinstance(term, Number)]
+    upright = sum(not inverted for _, inverted in terms)
+    for places in combinations(ready, 2):
+        (first, first_inverted), (second, second_inverted) = sorted((terms[i] for i in places), key=lambda t: t[1])
+        if first_inverted == second_inverted:
+            yield Operation(JOINS[family, False], first, second), replacing(places, first_inverted)
+        else:
+            yield Operation(JOINS[family, True], first, second), replacing(places, False)
+            if upright > 1:  # x + a - b is also x - (b - a)
+                yield Operation(JOINS[family, True], second, first), replacing(places, True)
+    for place, (term, inverted) in enumerate(terms):
+        for step, rewrite in next_steps(term):
+            yield step, replacing((place,), inverted, rewrite)
+
+
+def _substitute(expression: Expression, step: Operation, result: Number) -> Expression:
+    if expression == step:
+        return result
+    if isinstance(expression, Number):
+        return expression
+    left, right = (_substitute(side, step, result) for side in (expression.left, expression.right))
+    return Operation(expression.op, left, right)
+
+
+def _possible(step: Operation, constant_pairs: bool) -> bool:
+    sources = [side.source for side in (step.left, step.right) if isinstance(side, Number) and side.source]
+    if len(sources) < 2 or (not constant_pairs and all(source.kind == "constant" for source in sources)):
+        return False
+    try:
+        evaluate(step)
+    except ProblemError:
+        return False
+    return True
+
+
+def gold_path(expression: Expression, order_free: bool, constant_pairs: bool, rng: random.Random | None = None) -> Path:
+    """The steps in their written order as far as the model allows, or with `rng` in a random correct order."""
+    path: Path = []
+    while isinstance(expression, Operation):
+        step = next((step for step in operations(expression) if _possible(step, constant_pairs)), None)
+        options: dict[Operation, Rewrite] = {}
+        if order_free or step is None:
+            options = {step: rewrite for step, rewrite in next_steps(expression) if _possible(step, constant_pairs)}
+        rewrite = None
+        if options and (step is None or rng is not None):
+            natural = [option for option in options if evaluate(option) >= 0] or list(options)
+            step = rng.choice(natural) if rng else natural[0]
+            rewrite = options[step]
+        if step is None:
+            raise ProblemError("the equation needs a step on two constants, which this model rules out")
+        result = Number(evaluate(step), Source("step", len(path)))  # type: ignore[arg-type]
+        expression = _substitute(rewrite(result) if rewrite else expression, step, result)
+        path.append([step, *(option for option in options if order_free and option != step)])
+    return path

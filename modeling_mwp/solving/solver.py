@@ -1,0 +1,76 @@
+"""Solving texts with a loaded checkpoint."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import Any, TypeVar
+
+from ..errors import ProblemError
+from .answers import check_min_confidence, combine, make_solution, refusal
+from .features import Batch, Featurizer
+from .search import Found, check_top_k
+from .solution import Solution
+
+TEXT_FIELDS = ("problem", "question", "text")
+Item = TypeVar("Item")
+
+
+def by_length(
+    items: Iterable[Item], length: Callable[[Item], int], rows: int | None, tokens: int | None = None
+) -> Iterator[list[Item]]:
+    """Batches of similar length, so that little is padding, with at most so many `rows` and padded `tokens`."""
+    batch: list[Item] = []
+    for item in sorted(items, key=length):
+        if batch and (len(batch) == rows or (tokens and (len(batch) + 1) * length(item) > tokens)):
+            yield batch
+            batch = []
+        batch.append(item)
+    if batch:
+        yield batch
+
+
+@dataclass(frozen=True)
+class Solver:
+    featurizer: Featurizer
+    generate: Callable[[Sequence[Batch], int, int | None], list[Found]]  # given `top_k` and the size of the beam too
+    batch_tokens: int | None = 1024
+    batch_rows: int | None = None
+
+    def solve(
+        self, texts: Sequence[str], top_k: int = 1, min_confidence: float = 0.0, beam_size: int | None = None
+    ) -> list[Solution]:
+        """One solution for each text, in order."""
+        check_top_k(top_k)
+        check_min_confidence(min_confidence)
+        questions = [self.featurizer.prepare(text) for text in texts]
+        prepared = dict(enumerate(chain(*questions)))
+        solutions = {index: one for index, one in prepared.items() if isinstance(one, Solution)}
+        read = {index: one for index, one in prepared.items() if not isinstance(one, Solution)}
+        groups = list(by_length(read, lambda key: len(read[key][1].input_ids), self.batch_rows, self.batch_tokens))
+        batches = [self.featurizer.collate([read[key][1] for key in keys]) for keys in groups]
+        settings = self.featurizer.settings
+        found = self.generate(batches, top_k, beam_size)
+        for key, derivations in zip(chain(*groups), chain(*found), strict=True):
+            solutions[key] = make_solution(read[key][0], derivations, settings, min_confidence)
+        in_order = (solutions[index] for index in range(len(prepared)))
+        return [combine([next(in_order) for _ in parts]) for parts in questions]
+
+    def records(self, items: Sequence[Any], column: str | None = None, **options: Any) -> list[dict[str, Any]]:
+        """A record for each text or row, in order. A row's other fields come back under `input`."""
+        split = [_split(item, column) for item in items]
+        solved = iter(self.solve([text for text, _ in split if not isinstance(text, ProblemError)], **options))
+        return [
+            replace(refusal("", text) if isinstance(text, ProblemError) else next(solved), input=others).to_dict()
+            for text, others in split
+        ]
+
+
+def _split(item: Any, column: str | None) -> tuple[Any, dict[str, Any]]:
+    """An input's text and, if it is a row, its other fields."""
+    if not isinstance(item, Mapping):
+        return item, {}
+    names = TEXT_FIELDS if column is None else (column,)
+    if (name := next((name for name in names if name in item), None)) is None:
+        cause = f"the row has no field {' or '.join(map(repr, names))}: name the right one with column="
+        return ProblemError(cause), dict(item)
+    return item[name], {key: value for key, value in item.items() if key != name}
