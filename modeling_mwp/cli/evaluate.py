@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..data.output import printable
+from ..data.output import atomic_output, format_of, printable, write_records
 from ..errors import MwpError
 from .common import model_options, reference_option, reporting
 
@@ -23,12 +24,14 @@ def _load(dataset: str, split: str, fold: int | None, data_dir: Path | None) -> 
 def _report(summary: dict[str, Any]) -> Iterator[str]:
     yield printable(f"{summary['dataset']}: {summary['problems']:,} problems, {summary['unanswered']:,} unanswered")
     yield f"Value accuracy: {summary['value_accuracy']:.1%} ({summary['correct']:,} right)"
-    if summary["gold_equation_accuracy"] != summary["value_accuracy"]:
+    if summary["gold_equation_accuracy"] not in (None, summary["value_accuracy"]):
         yield f"  against the gold equation's value: {summary['gold_equation_accuracy']:.1%}"
-    yield f"  with an expression equivalent to the gold one: {summary['expression_accuracy']:.1%}"
+    if summary["expression_accuracy"] is not None:
+        yield f"  with an expression equivalent to the gold one: {summary['expression_accuracy']:.1%}"
     yield f"Expected calibration error: {summary['expected_calibration_error']:.3f}"
     for title, key in (("Steps", "by_steps"), ("Unused numbers", "by_unused_quantities")):
-        yield f"\n{title:>14}  Problems  Accuracy"
+        if summary[key]:
+            yield f"\n{title:>14}  Problems  Accuracy"
         for name, group in summary[key].items():
             yield f"{name:>14}  {group['problems']:8,}  {group['value_accuracy']:8.1%}"
     yield "\nMin confidence  Coverage  Accuracy"
@@ -44,6 +47,7 @@ def _report(summary: dict[str, Any]) -> Iterator[str]:
 @click.option("--data-dir", type=click.Path(path_type=Path), help="The benchmarks' folder. Default: download them.")
 @click.option("--input", "source", metavar="FILE", help="Your own problems, each with an answer or an equation.")
 @click.option("--column", help="The field of --input that holds the problem.")
+@click.option("--output", metavar="FILE", help="Write each row's record, with `correct`, in the extension's format.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @click.option("--results-dir", type=click.Path(path_type=Path), help="Also write a result file under this folder.")
 @model_options
@@ -55,6 +59,7 @@ def evaluate(
     data_dir: Path | None,
     source: str | None,
     column: str | None,
+    output: str | None,
     as_json: bool,
     results_dir: Path | None,
     model: str | None,
@@ -66,33 +71,50 @@ def evaluate(
         raise click.UsageError("Give either --dataset NAME or --input FILE.")
     if results_dir is not None and (dataset is None or split != "test" or fold is not None):
         raise click.UsageError("A result file holds a benchmark's whole test split: give only --dataset.")
-    with reporting():
-        from ..data.benchmarks.registry import trained_on
-        from ..data.own import load_problems
+    with reporting(), nullcontext() if output is None else atomic_output(output, source) as stream:
+        from ..data.keys import read_keyed_rows
+        from ..data.rows import Row
+        from ..data.solving import solve_rows, with_progress
         from ..evaluation.results import write_result
-        from ..evaluation.scoring import score, summarize
+        from ..evaluation.scoring import judge, summarize
         from ..loading import load_solver
         from ..solving.locating import TRAINING_NAME, locate, read_json
 
+        form = format_of(output or "") or "jsonl"
         folder = locate(model, revision)
         known = results_dir is not None or (folder / TRAINING_NAME).exists()
         training = read_json(folder / TRAINING_NAME) if known else {}
         left_out = {}
         if source is None:
-            rows = _load(str(dataset), split, fold, data_dir)
+            from ..data.benchmarks.registry import trained_on
+
+            golds = _load(str(dataset), split, fold, data_dir)
+            rows = [Row(0, gold["problem"], {name: gold[name] for name in gold if name != "problem"}) for gold in golds]
             if trained_on(training.get("settings", {}), str(dataset), split, fold):
                 if results_dir is not None:
                     raise MwpError(f"the model was trained on these {dataset} problems, so they give no test result")
                 click.echo(f"Warning: the model was trained on these {dataset} problems.", err=True)
         else:
-            problems, report = load_problems(source, column)
-            rows, left_out = problems.to_list(), dict(report.splits["all"].dropped)
+            keyed, report = read_keyed_rows(source, column)
+            rows, left_out = [one.row for one in keyed], dict(report.splits["all"].dropped)
+            golds = [{"problem": one.row.text, **vars(one)} for one in keyed]
             click.echo(printable(report.summary(), keep="\n"), err=True)
         if not rows:
             raise MwpError("there is no problem to evaluate on")
-        outcomes = list(score(load_solver(folder, reference=reference), rows))
+        outcomes, records = [], []
+        solutions = with_progress(solve_rows(load_solver(folder, reference=reference), rows), len(rows))
+        for solution, gold in zip(solutions, golds, strict=True):
+            if (fault := gold.get("fault")) is None:
+                outcomes.append(judge(solution, gold))
+            if stream is not None:
+                warnings = solution.warnings + ([f"Not marked: {fault}."] if fault else [])
+                records.append(
+                    solution.to_dict() | {"warnings": warnings, "correct": None if fault else outcomes[-1].correct}
+                )
+        if stream is not None:
+            write_records(records, stream, form)
         summary = {"dataset": source or dataset, **summarize(outcomes), "left_out": left_out}
-        click.echo(json.dumps(summary, indent=1) if as_json else "\n".join(_report(summary)))
+        click.echo(json.dumps(summary, indent=1) if as_json else "\n".join(_report(summary)), err=output == "-")
         if results_dir is not None and dataset is not None:
             click.echo(f"wrote {write_result(results_dir, dataset, training, outcomes)}", err=True)
     raise SystemExit(1 if left_out else 0)

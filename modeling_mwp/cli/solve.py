@@ -4,18 +4,15 @@ import re
 import signal
 import sys
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
 from ..data.files import Row, read_rows
-from ..data.output import atomic_output, printable, write_records
+from ..data.output import FORMATS, atomic_output, format_of, printable, write_records
 from ..limits import MAX_TOP_K
 from ..solving.solution import Solution
 from .common import model_options, reference_option, reporting
-
-FORMAT_OF_SUFFIX = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
 
 
 def _write_text(solutions: Iterable[Solution], stream: TextIO, from_file: bool) -> None:
@@ -28,8 +25,8 @@ def _write_text(solutions: Iterable[Solution], stream: TextIO, from_file: bool) 
 # A problem may start with a minus sign, and must not then be read as short options.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("text", required=False)
-@click.option("--input", "source", metavar="FILE", help="Text, CSV, TSV, JSON Lines or JSON; - for standard input.")
-@click.option("--format", "form", type=click.Choice(["text", "jsonl", "csv"]), help="Default: by --output, else text.")
+@click.option("--input", "source", metavar="FILE", help="Text, CSV, TSV, .xlsx or JSON (Lines); - for standard input.")
+@click.option("--format", "form", type=click.Choice(["text", *FORMATS]), help="Default: by --output, else text.")
 @click.option("--output", default="-", metavar="FILE", help="Default: standard output.")
 @click.option("--column", help="The field that holds the problem. Default: problem, question or text.")
 @click.option("--top-k", type=click.IntRange(1, MAX_TOP_K), default=1, help="Give up to this many different answers.")
@@ -58,7 +55,6 @@ def solve(
         raise click.UsageError('Give either a problem in quotes, "TEXT", or --input FILE.')
     if column is not None and source is None:
         raise click.UsageError("--column goes with --input.")
-    form = form or FORMAT_OF_SUFFIX.get(Path(output).suffix.lower(), "text")
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that no partial file stays behind
     failures = 0
 
@@ -69,16 +65,15 @@ def solve(
             yield solution
 
     with reporting(), atomic_output(output, source) as stream:
+        form = form or format_of(output) or "text"
         rows = [Row(0, text or "", {}, None)] if source is None else read_rows(source, column)
 
-        from tqdm import tqdm
-
-        from ..data.solving import solve_rows
+        from ..data.solving import solve_rows, with_progress
         from ..loading import load_solver
 
         solutions = counted(solve_rows(load_solver(model, revision, reference), rows, top_k, min_confidence))
         if source is not None and not stream.isatty():
-            solutions = iter(tqdm(solutions, unit=" problems", delay=2, mininterval=0.5 if sys.stderr.isatty() else 10))
+            solutions = with_progress(solutions)
         if form != "text":
             write_records((solution.to_dict() for solution in solutions), stream, form)
         else:

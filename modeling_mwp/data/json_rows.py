@@ -3,162 +3,118 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain, islice
-from typing import Any
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, TextIO
 
+from ..columns import find_columns
 from ..errors import MwpError
-from .charsets import UNDECODABLE
-from .json_scanner import COMMENT_MARKS, Piece, scan
-from .rows import (
-    BAD_BYTES,
-    MAX_ROW_CHARACTERS,
-    TOO_LONG,
-    Row,
-    bad_row,
-    distinct_names,
-    find_column,
-    list_names,
-    mark_undecodable,
-    no_such_column,
-    numbered_lines,
-    wanted_column,
-)
+from ..reading.problem import TEXT_COLUMNS
+from .rows import Row, bad_row, distinct_names, lines_of, list_names, named_row, with_text
 
-MAX_JSON_NESTING = 100
-MAX_ROWS_WITHOUT_COLUMN = 100  # at the start of a file, before it is the file that is wrong
+MAX_NESTING = 100
 
 _START = re.compile(r"""\s*(?:\{\s*["}]|\{'\w+':|\[\s*(?:\{\s*["}]|"|\]\s*\Z))""")
-_TOO_DEEP = f"the row is nested deeper than the limit of {MAX_JSON_NESTING} levels"
-_KINDS = {type(None): "null", bool: "true or false", int: "a number", float: "a number", list: "an array"}
+_LIBERTIES = re.compile(r'("(?:[^"\\]++|\\.)*+")|//.*|,(?=\s*[]}])')  # comments and trailing commas, outside strings
+_NEXT_VALUE = re.compile(r"[\s,:]*")
+_TOO_DEEP = f"nested deeper than the limit of {MAX_NESTING} levels"
+_DECODER = json.JSONDecoder(  # no field is lost: not a repeated name, nor a number too long for Python
+    strict=False,
+    object_pairs_hook=lambda pairs: dict(
+        zip(distinct_names([name for name, _ in pairs]), (value for _, value in pairs), strict=True)
+    ),
+    parse_int=lambda digits: int(digits) if len(digits) < 4000 else digits,
+    parse_float=lambda digits: float(digits) if math.isfinite(float(digits)) else digits,
+)
 
 
-def looks_like_json(head: str) -> bool:
-    lines = _first_lines(head)
-    return bool(_START.match("".join(lines))) or _mostly_objects(lines)
+def read_json(stream: TextIO, suffix: str, column: str | None) -> Iterator[Row] | None:
+    """None if the file is not JSON."""
+    head = [line for _, line in islice(_content(stream), 20)]
+    whole = sum(line.startswith(("{", '"')) and _is_value(line) for line in head)
+    named_lines = suffix in (".jsonl", ".ndjson")
+    if suffix == ".json" or named_lines:
+        if not any(line.startswith(("{", "[", '"')) for line in head):
+            raise MwpError("this is named as JSON but is not; rename it to end in .txt or .csv")
+    elif not _START.match("".join(head)) and not any(line.startswith('{"') and _is_value(line) for line in head):
+        return None
+    if len(head) > 1 and (2 * whole >= len(head) or (named_lines and re.fullmatch(r"\{.*[^[{]", head[0]))):
+        return with_text((_line_row(number, line, column) for number, line in _content(stream)), column)
+    return with_text(_document_rows(_LIBERTIES.sub(r"\1", "".join(lines_of(stream))), column), column)
 
 
-def read_json(head: str, chunks: Iterable[str], column: str | None, *, named_lines: bool) -> Iterator[Row]:
-    lines = _first_lines(head)
-    if lines and not any(line.startswith(("{", "[", '"')) for line in lines):
-        raise MwpError("this is named as JSON but is not; rename it to end in .txt or .csv")
-    if _is_json_lines(lines, named_lines):
-        pieces = (Piece(number, line) for number, line in numbered_lines(chunks) if _has_content(line))
-        rows = (_row(piece, column) for piece in pieces)
-    else:
-        rows = (_row(piece, column) for piece in scan(chunks, column))
-    start = []
-    for row in islice(rows, MAX_ROWS_WITHOUT_COLUMN):
-        start.append(row)
-        if row.error is None:
-            break
-    else:
-        missing = [row for row in start if str(row.error).startswith(f"line {row.line}: no field named")]
-        if 2 * len(missing) > len(start) and all(row in missing or not row.fields for row in start):
-            raise no_such_column(dict.fromkeys(name for row in missing for name in row.fields), column)
-    return chain(start, rows)
+def _content(stream: TextIO) -> Iterator[tuple[int, str]]:
+    lines = enumerate(map(str.strip, lines_of(stream)), 1)
+    return ((number, line) for number, line in lines if line and not line.startswith("//"))
 
 
-def _first_lines(head: str) -> list[str]:
-    return [line.strip() for line in head.split("\n") if _has_content(line)][:20]
-
-
-def _has_content(line: str) -> bool:
-    return bool(line.strip()) and not line.lstrip().startswith(COMMENT_MARKS)
-
-
-def _is_json_lines(lines: list[str], named_lines: bool) -> bool:
-    if len(lines) < 2:
-        return False
-    if lines[0].endswith(("[", "{")) or lines[0].startswith("["):
-        return _all_but_first_are_objects(lines)
-    return named_lines or _parses(lines[0]) or _mostly_objects(lines)
-
-
-def _all_but_first_are_objects(lines: list[str]) -> bool:
-    return all(line.startswith("{") and _parses(line) for line in lines[1:])
-
-
-def _mostly_objects(lines: list[str]) -> bool:
-    return 2 * sum(line.startswith("{") and _parses(line) for line in lines) >= max(len(lines), 1)
-
-
-def _parses(source: str) -> bool:
+def _is_value(source: str) -> bool:
     try:
-        _loads(source)
+        _DECODER.decode(source)
     except (ValueError, RecursionError):
         return False
     return True
 
 
-def _row(piece: Piece, column: str | None) -> Row:
-    line, source, error = piece
-    if len(source) > MAX_ROW_CHARACTERS:
-        return bad_row(line, TOO_LONG)
-    if error is not None:
-        return bad_row(line, error, source)
+def _line_row(line: int, source: str, column: str | None) -> Row:
     try:
-        value = _loads(mark_undecodable(source).strip().removesuffix(","))
-    except json.JSONDecodeError as cause:
-        return bad_row(line, _syntax_cause(cause, line), source)
+        return _row(line, _DECODER.decode(_LIBERTIES.sub(r"\1", source).rstrip(", ")), column)
+    except json.JSONDecodeError as error:
+        return bad_row(line, f"not valid JSON ({error.msg}: column {error.colno})", source)
     except RecursionError:
         return bad_row(line, _TOO_DEEP, source)
-    if _is_too_deep(value):
-        return bad_row(line, _TOO_DEEP, source)
-    row = _object_row(line, value, column) if isinstance(value, dict) else _bare_row(line, value, source)
-    return bad_row(line, BAD_BYTES, row.text, row.fields) if UNDECODABLE in source else row
 
 
-def _syntax_cause(error: json.JSONDecodeError, line: int) -> str:
-    mistake = error.msg.removesuffix(" at").removesuffix(" starting")
-    last = line + error.doc.count("\n")
-    if last == line:
-        return f"not valid JSON ({mistake})"
-    return f"not valid JSON ({mistake} on line {line + error.lineno - 1}); lines {line} to {last} were not read"
-
-
-def _object_row(line: int, fields: dict[str, Any], column: str | None) -> Row:
-    key = find_column(fields, column)
-    if key is None:
-        cause = f"no field named {wanted_column(column)}; the fields found are {list_names(fields)}"
-        return bad_row(line, cause, "", fields)
-    text = fields[key]
-    if not isinstance(text, str):
-        return bad_row(line, f"{key!r} is {_KINDS.get(type(text), 'an object')}, not text", "", fields)
-    del fields[key]
-    return Row(line, text, fields) if text.strip() else bad_row(line, f"{key!r} is empty", "", fields)
-
-
-def _bare_row(line: int, value: Any, source: str) -> Row:
-    if not isinstance(value, str):
-        return bad_row(line, f"the row is {_KINDS[type(value)]}, not an object or text", source)
-    return Row(line, value, {}) if value.strip() else bad_row(line, "the text is empty")
-
-
-def _is_too_deep(value: Any) -> bool:
-    level = [value]
-    for _ in range(MAX_JSON_NESTING + 1):
-        containers = [item.values() if isinstance(item, dict) else item for item in level if type(item) in (dict, list)]
-        if not containers:
-            return False
-        level = list(chain.from_iterable(containers))
-    return True
-
-
-def _loads(source: str) -> Any:
-    return json.loads(source, strict=False, object_pairs_hook=_object, parse_int=_integer, parse_float=_float)
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    return dict(zip(distinct_names([name for name, _ in pairs]), (value for _, value in pairs), strict=True))
-
-
-def _integer(digits: str) -> int | str:
+def _document_rows(text: str, column: str | None) -> Iterator[Row]:
+    line, counted = 1, 0
     try:
-        return int(digits)
-    except ValueError:  # more digits than Python converts
-        return digits
+        for start, value in _values(text, 0):
+            if isinstance(value, dict) and (name := _wrapped_array(value, column)) is not None:
+                start, value = list(_values(text, start + 1))[2 * list(value).index(name) + 1]
+            for position, item in _values(text, start + 1) if isinstance(value, list) else [(start, value)]:
+                line, counted = line + text.count("\n", counted, position), position
+                yield _row(line, item, column)
+    except json.JSONDecodeError as error:
+        raise MwpError(f"line {error.lineno}: not valid JSON ({error.msg}: column {error.colno})") from None
+    except RecursionError:
+        raise MwpError(f"the JSON is {_TOO_DEEP}") from None
 
 
-def _float(digits: str) -> float | str:
-    return number if math.isfinite(number := float(digits)) else digits
+def _values(text: str, position: int) -> Iterator[tuple[int, Any]]:
+    """The values from `position` to the end of their array, object or file, each with where it starts."""
+    inside = position > 0
+    while (start := _NEXT_VALUE.match(text, position).end()) < len(text) and not (inside and text[start] in "]}"):  # type: ignore[union-attr]
+        value, position = _DECODER.raw_decode(text, start)
+        yield start, value
+
+
+def _wrapped_array(members: dict[str, Any], column: str | None) -> str | None:
+    """The member that holds the problems, unless the object is itself one."""
+    wanted = TEXT_COLUMNS if column is None else (column,)
+    if any(not isinstance(members[name], list) for name in find_columns(members, wanted)):
+        return None
+    ranks = {
+        name: 2 if isinstance(items[0], dict) and find_columns(items[0], wanted) else int(is_named)
+        for name, items in members.items()
+        if isinstance(items, list) and items and isinstance(items[0], dict | str)
+        for is_named in [bool(find_columns([name, name.removesuffix("s")], wanted))]
+    }
+    best = [name for name, rank in ranks.items() if rank == max(ranks.values())]
+    if len(best) > 1:
+        raise MwpError(f"the object holds several arrays ({list_names(best)}); keep only the one with the problems")
+    return best[0] if best else None
+
+
+def _row(line: int, value: Any, column: str | None) -> Row:
+    if _is_too_deep(value):
+        return bad_row(line, _TOO_DEEP)
+    if isinstance(value, str):
+        return Row(line, value, {}) if value.strip() else bad_row(line, "the text is empty")
+    if isinstance(value, dict):
+        return named_row(line, value, column)
+    return bad_row(line, "the row is neither an object nor text", json.dumps(value, ensure_ascii=False))
+
+
+def _is_too_deep(value: Any, levels: int = MAX_NESTING) -> bool:
+    items = value.values() if isinstance(value, dict) else value
+    return isinstance(value, dict | list) and (not levels or any(_is_too_deep(item, levels - 1) for item in items))

@@ -1,18 +1,17 @@
-"""What the readers of all file formats share: the row, its limits and the choice of the text's column."""
+"""What the readers of all file formats share: the row, and how one is made from named fields."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any, TextIO
 
-from ..errors import MwpError
-from .charsets import UNDECODABLE
+from ..columns import split_row
+from ..errors import MwpError, ProblemError
+from ..reading.problem import TEXT_COLUMNS
 
-TEXT_COLUMNS = ("problem", "question", "text")
-FENCE = re.compile(r"```\w*")  # around text that was copied from Markdown
-MAX_ROW_CHARACTERS = 4_000_000
-TOO_LONG = f"the row is longer than the limit of {MAX_ROW_CHARACTERS:,} characters"
-BAD_BYTES = "the row has bytes that do not fit the file's encoding; save the file as UTF-8"
+HEAD_ROWS = 100  # a file's layout is judged from these
+_FENCE = re.compile(r"```\w*\s*")  # around text that was copied from Markdown
 
 
 @dataclass(frozen=True)
@@ -23,30 +22,37 @@ class Row:
     text: str
     fields: dict[str, Any]
     error: str | None = None
+    has_semicolons: bool = field(default=False, compare=False)  # as files have where the decimal mark is a comma
+
+
+class Figure(str):
+    """A cell that a workbook holds as a number, so that its point is a decimal point for certain."""
+
+
+def lines_of(stream: TextIO) -> Iterator[str]:
+    """Lines from the start, with code fences blanked. Files that were joined have byte-order marks in the middle."""
+    stream.seek(0)
+    return ("\n" if _FENCE.fullmatch(line) else line for line in (raw.replace("\ufeff", "") for raw in stream))
 
 
 def bad_row(line: int, cause: str, text: str = "", fields: dict[str, Any] | None = None) -> Row:
-    return Row(line, mark_undecodable(text), fields or {}, f"line {line}: {cause}")
+    return Row(line, text, fields or {}, f"line {line}: {cause}")
 
 
-def mark_undecodable(text: str) -> str:
-    return text.replace(UNDECODABLE, "\N{REPLACEMENT CHARACTER}")
+def named_row(line: int, fields: Mapping[str, Any], column: str | None) -> Row:
+    try:
+        return Row(line, *split_row(fields, column))
+    except ProblemError as error:
+        return bad_row(line, str(error), "", dict(fields))
 
 
-def find_column(names: Iterable[str], column: str | None) -> str | None:
-    """The name that holds the problem's text. An exact match comes before one in another case."""
-    names = list(names)
-    for wanted in TEXT_COLUMNS if column is None else (column,):
-        if wanted in names:
-            return wanted
-        for name in names:
-            if name.strip().casefold() == wanted.strip().casefold():
-                return name
-    return None
-
-
-def wanted_column(column: str | None) -> str:
-    return "'problem', 'question' or 'text'" if column is None else repr(column)
+def with_text(rows: Iterator[Row], column: str | None) -> Iterator[Row]:
+    """If the first rows all lack the text, or have only their number for it, it is the file that is wrong."""
+    head = list(islice(rows, HEAD_ROWS))
+    lacking = [row for row in head if re.search("no field named|a number or a label", row.error or "")]
+    if 2 * len(lacking) > len(head) and all(row.error for row in head):
+        raise no_such_column(dict.fromkeys(name for row in lacking for name in row.fields), column)
+    return chain(head, rows)
 
 
 def list_names(names: Iterable[str], most: int = 20) -> str:
@@ -55,38 +61,19 @@ def list_names(names: Iterable[str], most: int = 20) -> str:
 
 
 def no_such_column(names: Iterable[str], column: str | None) -> MwpError:
+    wanted = " or ".join(map(repr, TEXT_COLUMNS[:3] if column is None else [column]))
     return MwpError(
-        f"no column named {wanted_column(column)}; the columns found are {list_names(names)}. "
-        "Name the one that holds the problems with --column"
+        f"no column named {wanted} holds problems; the columns found are {list_names(names)}. "
+        "Name the one that does with --column"
     )
 
 
 def distinct_names(names: list[str]) -> list[str]:
     """Number the repeats, so that no value replaces another: note, note.2, note.3."""
-    taken = set(names)
-    counts: dict[str, int] = {}
-    distinct = []
+    taken, counts, distinct = set(names), dict.fromkeys(names, 0), []
     for name in names:
-        if name in counts:
-            while f"{name}.{counts[name]}" in taken:
-                counts[name] += 1
-            name = f"{name}.{counts[name]}"
-            taken.add(name)
-        else:
-            counts[name] = 2
-        distinct.append(name)
+        counts[name] += 1
+        while counts[name] > 1 and f"{name}.{counts[name]}" in taken:
+            counts[name] += 1
+        distinct.append(name if counts[name] == 1 else f"{name}.{counts[name]}")
     return distinct
-
-
-def numbered_lines(chunks: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """Lines without their ends. One past the limit is kept only far enough for its reader to see that it is."""
-    number, rest = 1, ""
-    for chunk in chunks:
-        if len(rest) > MAX_ROW_CHARACTERS and "\n" not in chunk:
-            continue
-        *lines, rest = (rest + chunk).split("\n")
-        for line in lines:
-            yield number, line
-            number += 1
-    if rest:
-        yield number, rest

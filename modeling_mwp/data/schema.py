@@ -1,24 +1,21 @@
 """The one schema that every loader fills, and the check that an equation is fit to train on."""
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from decimal import Decimal
 
 from datasets import Dataset, Features, Value
 
 from ..algebra.expression import evaluate
 from ..algebra.parsing import parse_equation, parse_number
 from ..errors import ProblemError
+from .keys import MISSES_ANSWER, gives_answer
 from .report import SplitReport
 
 FEATURES = Features(id=Value("string"), problem=Value("string"), equation=Value("string"), answer=Value("float64"))
-TOLERANCE = 1e-4  # absolute or relative, as in value accuracy
 
 NO_EQUATION = "no equation"
 BAD_EQUATION = "equation cannot be worked"
 NO_ANSWER = "answer is not a number"
-MISSES_ANSWER = "equation misses the answer"
 
 
 @dataclass(frozen=True)
@@ -32,14 +29,6 @@ class Example:
 def read_answer(value: object) -> float | None:
     number = parse_number(value)
     return None if number is None or abs(number) > 1e300 else float(number)
-
-
-def gives_answer(value: float, answer: float) -> bool:
-    """Whether `answer` is `value`, perhaps rounded or cut short in its decimals: 33.33 and 66.6 are fair answers."""
-    if math.isclose(value, answer, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
-        return True
-    last_place = 10.0 ** int(Decimal(repr(answer)).normalize().as_tuple().exponent)
-    return last_place < 1 and abs(value - answer) < min(last_place, abs(answer) / 50)
 
 
 def find_fault(example: Example) -> str | None:

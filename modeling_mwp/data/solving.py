@@ -1,8 +1,11 @@
 """Solving a stream of rows in constant memory."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+
+from tqdm import tqdm
 
 from ..solving.solution import Solution
 from ..solving.solver import Solver
@@ -20,3 +23,8 @@ def solve_rows(solver: Solver, rows: Iterable[Row], top_k: int = 1, min_confiden
             solution = next(solved) if row.error is None else Solution(row.text)
             place = f"line {row.line}: " if row.line else ""
             yield replace(solution, input=row.fields, error=row.error or (solution.error and place + solution.error))
+
+
+def with_progress(solutions: Iterable[Solution], total: int | None = None) -> Iterator[Solution]:
+    """Counts on standard error once the work takes a while; seldom, if that is a log."""
+    return iter(tqdm(solutions, total=total, unit=" problems", delay=2, mininterval=0.5 if sys.stderr.isatty() else 10))

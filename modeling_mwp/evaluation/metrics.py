@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import fmean
 
-from ..data.schema import TOLERANCE
+from ..data.keys import TOLERANCE
 
 BINS = 10
 

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ..algebra.canonical import equivalent
 from ..algebra.expression import Expression, Number, Operation, evaluate, leaves, operations
 from ..algebra.parsing import parse_equation
+from ..data.keys import Key
 from ..errors import ProblemError
 from ..reading import read_problem
 from ..solving.labelling.alignment import align
@@ -42,13 +43,14 @@ def _expression(solution: Solution) -> Expression:
     return done[-1]
 
 
-def _outcome(solution: Solution, row: Mapping[str, Any]) -> Outcome:
+def judge(solution: Solution, row: Mapping[str, Any]) -> Outcome:
+    """A row of a user's file has a `key`, with its own rule. A benchmark's has an `answer`, and the published rule."""
     steps = unused = value = None
     same = False
     try:
         if row["equation"] is not None:
             gold = parse_equation(row["equation"])
-            steps, value = len(operations(gold)), float(evaluate(gold))
+            steps, value = len(operations(gold)), evaluate(gold)
             # Any number of the equation may be a constant, so that these counts do not depend on the model.
             quantities = read_problem(row["problem"]).quantities
             gold = align(gold, quantities, sorted({Fraction(1), Fraction(100), *(leaf.value for leaf in leaves(gold))}))
@@ -57,21 +59,25 @@ def _outcome(solution: Solution, row: Mapping[str, Any]) -> Outcome:
             same = bool(solution.steps) and equivalent(_expression(solution), gold)
     except ProblemError:
         pass  # the problem still counts; only its place in the breakdown is unknown
-    answer = solution.answer
-    return Outcome(
-        answer, is_correct(answer, row["answer"]), solution.confidence, is_correct(answer, value), same, steps, unused
-    )
+    if "key" in row:
+        correct, as_gold = row["key"].accepts(solution), value is not None and Key.of(value).accepts(solution)
+    else:
+        correct = is_correct(solution.answer, row["answer"])
+        as_gold = value is not None and is_correct(solution.answer, float(value))
+    return Outcome(solution.answer, correct, solution.confidence, as_gold, same, steps, unused)
 
 
 def score(solver: Solver, rows: Sequence[Mapping[str, Any]], beam_size: int | None = None) -> Iterator[Outcome]:
     with tqdm(total=len(rows), unit=" problems", delay=2, disable=None, leave=False) as bar:
         for start in range(0, len(rows), CHUNK):
             chunk = rows[start : start + CHUNK]
-            yield from map(_outcome, solver.solve([row["problem"] for row in chunk], beam_size=beam_size), chunk)
+            yield from map(judge, solver.solve([row["problem"] for row in chunk], beam_size=beam_size), chunk)
             bar.update(len(chunk))
 
 
 def _breakdown(keys: Sequence[int | None], correct: Sequence[bool]) -> dict[str, dict[str, float]]:
+    if not keys:
+        return {}
     groups = defaultdict(list)
     for key, right in sorted(zip(keys, correct, strict=True), key=lambda pair: (pair[0] is None, pair[0] or 0)):
         groups["unknown" if key is None else str(key)].append(right)
@@ -82,15 +88,16 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     """Every problem is in every denominator; one without an answer is wrong, with confidence zero."""
     correct = [outcome.correct for outcome in outcomes]
     confidences = [outcome.confidence or 0.0 for outcome in outcomes]
+    has_gold = any(outcome.gold_steps is not None for outcome in outcomes)
     return {
         "problems": len(outcomes),
         "correct": sum(correct),
         "unanswered": Counter(outcome.prediction for outcome in outcomes)[None],
         "value_accuracy": fmean(correct),
-        "gold_equation_accuracy": fmean(outcome.matches_gold_value for outcome in outcomes),
-        "expression_accuracy": fmean(outcome.equivalent for outcome in outcomes),
-        "by_steps": _breakdown([outcome.gold_steps for outcome in outcomes], correct),
-        "by_unused_quantities": _breakdown([outcome.unused_quantities for outcome in outcomes], correct),
+        "gold_equation_accuracy": fmean(outcome.matches_gold_value for outcome in outcomes) if has_gold else None,
+        "expression_accuracy": fmean(outcome.equivalent for outcome in outcomes) if has_gold else None,
+        "by_steps": _breakdown([outcome.gold_steps for outcome in outcomes if has_gold], correct),
+        "by_unused_quantities": _breakdown([outcome.unused_quantities for outcome in outcomes if has_gold], correct),
         "expected_calibration_error": calibration_error(confidences, correct),
         "coverage": coverage_curve(confidences, correct),
     }

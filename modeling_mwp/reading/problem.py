@@ -9,6 +9,7 @@ from ..algebra.expression import Expression
 QuantityKind = Literal["number", "percent", "fraction"]
 QUANTITY_KINDS: tuple[QuantityKind, ...] = get_args(QuantityKind)
 PLACEHOLDER = "\ufffc"  # stands for one quantity in `Problem.masked`, and for nothing else
+TEXT_COLUMNS = ("problem", "question", "text", "题目", "问题")  # where a row has its text, in order of preference
 
 
 @dataclass(frozen=True)

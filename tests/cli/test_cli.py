@@ -11,6 +11,7 @@ from modeling_mwp import MwpError, solve
 from modeling_mwp.checkpoints import save_pretrained
 from modeling_mwp.cli.main import mwp
 from modeling_mwp.data.benchmarks.registry import trained_on
+from modeling_mwp.data.files import read_rows
 from modeling_mwp.evaluation.metrics import calibration_error, coverage_curve
 
 
@@ -83,6 +84,18 @@ def test_the_output_file_takes_its_format_from_its_name_and_spares_the_input(run
     assert (row["answer"], row["input.note"]) == ("21", "'=1+1")
     assert run("solve", "--input", source, "--output", source).exit_code == 2
     assert source.read_text() == content
+
+
+def test_each_extension_picks_its_format_unless_one_is_given(run, tmp_path):
+    def output(name, *options):
+        assert run("solve", TEXTS[0], "--output", tmp_path / name, *options).exit_code == 0
+        return tmp_path / name
+
+    assert json.loads(output("o.JSON").read_text())[0]["answer"] == 21
+    assert output("o.tsv").read_text().splitlines()[1].split("\t")[:2] == [TEXTS[0], "21"]
+    assert next(read_rows(output("o.xlsx"))).fields["answer"] == "21"
+    assert "Answer: 21" in output("o.json", "--format", "text").read_text()
+    assert ".ods is not written" in run("solve", TEXTS[0], "--output", tmp_path / "o.ods").stderr
 
 
 def test_escape_codes_do_not_reach_the_terminal(run):

@@ -157,6 +157,12 @@ def test_a_long_file_is_counted_whole_and_previewed_in_part(checkpoint, tmp_path
     assert [json.loads(line)["answer"] for line in answers.path.read_text().splitlines()] == [21] * 11 + [None]
 
 
+def test_the_csv_download_has_the_mark_that_excel_needs(checkpoint, tmp_path):
+    (tmp_path / "class.txt").write_text(TEXTS[0])
+    answers = answer_file(load_solver(checkpoint), tmp_path / "class.txt", None, "csv", tmp_path, print)
+    assert answers.path.read_bytes().startswith(b"\xef\xbb\xbfproblem,answer,")
+
+
 def test_a_file_that_cannot_be_used_is_called_by_its_own_name(checkpoint, tmp_path):
     upload = tmp_path / "class.csv"
     upload.write_text("id,size\na,3\n")
@@ -257,7 +263,7 @@ def test_the_demo_in_a_browser(served, browser, tmp_path):
         with page.expect_download() as started:
             page.get_by_text(f"Download {name}").click()
         assert started.value.suggested_filename == name
-        return started.value.path().read_text(encoding="utf-8").splitlines()
+        return started.value.path().read_text(encoding="utf-8-sig").splitlines()
 
     rows = list(csv.DictReader(download("class-answers.csv")))
     assert [(row["input.id"], row["answer"]) for row in rows] == [("a", "21"), ("b", ""), ("c", "49")] * 40

@@ -7,17 +7,18 @@ from tempfile import TemporaryDirectory
 
 import gradio as gr
 
+from ...data.output import Format
 from ...errors import MwpError
 from ...solving.features import LANGUAGE_NAMES
 from ...solving.solver import Solver
 from .examples import examples_in
 from .markup import tag
 from .rendering import render_answers, render_error, render_hint, render_solution
-from .uploads import TOP_K, Format, answer_file
+from .uploads import TOP_K, answer_file
 
 HOUR = 3600
 NO_PROBLEM = "Type a problem, or pick an example."
-NO_FILE = "Upload a text file with one problem a line, or a CSV, TSV, JSON Lines or JSON file."
+NO_FILE = "Upload a worksheet as text, or an Excel, CSV, TSV, JSON Lines or JSON file."
 READY = "Press “Solve the file”."
 
 
@@ -91,7 +92,9 @@ def _file_tab(solver: Solver) -> None:
         with gr.Column(scale=1, min_width=300):
             upload = gr.File(label="Problems", height=170)
             column = gr.Textbox(label="Column", placeholder="problem, question or text", max_lines=1)
-            form = gr.Radio([("CSV", "csv"), ("JSON Lines", "jsonl")], value="csv", label="Answers as")
+            form = gr.Radio(
+                [("CSV", "csv"), ("Excel", "xlsx"), ("JSON Lines", "jsonl")], value="csv", label="Answers as"
+            )
             button = gr.Button("Solve the file", variant="primary")
         with gr.Column(scale=2, min_width=300):
             download = gr.DownloadButton(visible=False, variant="primary")

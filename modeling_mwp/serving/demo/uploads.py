@@ -3,16 +3,15 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from ...data.files import read_rows
-from ...data.output import atomic_output, write_records
+from ...data.output import Format, atomic_output, write_records
 from ...data.solving import solve_rows
 from ...errors import MwpError
 from ...solving.solution import Solution
 from ...solving.solver import Solver
 
-Format = Literal["csv", "jsonl"]
 PREVIEW_ROWS = 10
 TOP_K = 3  # for typed problems too: it widens the search, and both tabs should give one answer
 
@@ -50,6 +49,8 @@ def answer_file(
 
     try:
         with atomic_output(answers.path) as stream:
+            if form == "csv":
+                stream.write("\ufeff")  # without the mark, Excel does not take the file for UTF-8
             write_records(records(), stream, form)
     except MwpError as error:  # the user knows the file by its name, not by where the server keeps it
         raise MwpError(str(error).replace(str(upload), upload.name).replace("with --column", "under Column")) from None
