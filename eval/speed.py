@@ -8,9 +8,6 @@ from typing import Any
 
 import click
 import torch
-from timing.commands import peak_megabytes, time_start_up
-from timing.solving import save_deepened, time_lists, time_paper_size, time_solver
-from timing.training import time_training
 
 from modeling_mwp.algebra.expression import operations
 from modeling_mwp.algebra.parsing import parse_equation
@@ -21,6 +18,9 @@ from modeling_mwp.loading import load_solver
 from modeling_mwp.settings import Settings
 from modeling_mwp.solving.locating import locate
 from modeling_mwp.training.recipe import load_recipe
+from timing.commands import peak_megabytes, time_start_up
+from timing.solving import save_deepened, time_lists, time_paper_size, time_pipeline, time_solver
+from timing.training import time_training
 
 TRAIN = Path(__file__).parent.parent / "train"
 
@@ -37,6 +37,7 @@ def solving(name: str, sources: Sources, count: int, models: dict[str, Path]) ->
     return {
         "problems": len(texts),
         **{label: time_solver(load_solver(folder), texts) for label, folder in models.items()},
+        "pipeline": time_pipeline(models["model"], texts),
         "reference": time_solver(load_solver(models["model"], reference=True), texts),
         **time_paper_size(solver.featurizer, texts, steps, paper),
     }

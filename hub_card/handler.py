@@ -1,16 +1,20 @@
-"""The handler that Hugging Face Inference Endpoints runs. It needs only torch and transformers."""
+"""The handler that Hugging Face Inference Endpoints runs. It needs neither torch nor transformers."""
 
+import sys
+from importlib import import_module
+from pathlib import Path
+from types import ModuleType
 from typing import Any
-
-from transformers import pipeline
 
 PARAMETERS = ("top_k", "min_confidence", "column")
 
 
 class EndpointHandler:
     def __init__(self, path: str = "") -> None:
-        task: Any = "math-word-problem"
-        self.pipeline: Any = pipeline(task, model=path or ".", trust_remote_code=True)
+        folder = Path(path).resolve()
+        sys.modules["mwp_endpoint"] = package = ModuleType("mwp_endpoint")  # the code that lies beside the weights
+        package.__path__ = [str(folder)]
+        self.solver = import_module("mwp_endpoint.loading").load_solver(folder)
 
     def __call__(self, data: dict[str, Any]) -> list[dict[str, Any]]:
         """Answers `{"inputs": a problem or a list of them, "parameters": {...}}` with a list of records.
@@ -23,4 +27,4 @@ class EndpointHandler:
         if not isinstance(parameters, dict) or not set(parameters) <= set(PARAMETERS):
             raise ValueError(f'"parameters" must be an object with some of: {", ".join(PARAMETERS)}')
         inputs = data["inputs"]
-        return self.pipeline(inputs if isinstance(inputs, list) else [inputs], **parameters)
+        return self.solver.records(inputs if isinstance(inputs, list) else [inputs], **parameters)

@@ -1,11 +1,14 @@
-"""Replace a file in one step, so that it is either whole or as it was."""
+"""Replace files in one step, so that each is either whole or as it was."""
 
 import os
 import secrets
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+DRAFTS_NAME = ".mwp-drafts"
 
 
 @contextmanager
@@ -21,9 +24,30 @@ def replacing(path: str | Path) -> Iterator[Path]:
     try:
         mode = stat.S_IMODE((target if existing else draft).stat().st_mode)
         yield draft
-        with draft.open("rb+") as written:
-            os.fsync(written.fileno())
-        draft.chmod(mode)
-        draft.replace(target)
+        _put_in_place(draft, target, mode)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def staging(folder: Path) -> Iterator[Path]:
+    """An empty folder for a library to write in, whose files then replace those of `folder`.
+
+    Libraries give their temporary files random names. Under this fixed one, the next write clears a killed one's.
+    """
+    shutil.rmtree(drafts := folder / DRAFTS_NAME, ignore_errors=True)
+    drafts.mkdir(parents=True)
+    try:
+        yield drafts
+        mode = drafts.stat().st_mode & 0o666  # what the umask allows; safetensors makes its files private
+        for draft in sorted(drafts.iterdir()):
+            _put_in_place(draft, folder / draft.name, mode)
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+
+
+def _put_in_place(draft: Path, target: Path, mode: int) -> None:
+    with draft.open("rb+") as written:
+        os.fsync(written.fileno())
+    draft.chmod(mode)
+    draft.replace(target)

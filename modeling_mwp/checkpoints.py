@@ -1,9 +1,6 @@
 """Loading and saving a checkpoint through transformers."""
 
 import json
-import os
-import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +9,7 @@ from typing import Any
 import torch
 from transformers.utils import logging
 
+from .atomic import replacing, staging
 from .errors import MwpError
 from .modeling import MwpModel
 from .processing import MwpProcessor
@@ -72,19 +70,14 @@ def save_pretrained(
         code: Without it the checkpoint has no copy of the model's code and needs this package, as the bundled one does.
     """
     weights = {name: t.half() if half and t.is_floating_point() else t for name, t in model.state_dict().items()}
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as staging, quiet():
-        model.save_pretrained(staging, state_dict=weights)
-        processor.save_pretrained(staging)
+    with staging(folder) as drafts, quiet():
+        model.save_pretrained(drafts, state_dict=weights)
+        processor.save_pretrained(drafts)
         if not code:
-            _remove_code(Path(staging))
-        shutil.copymode(Path(staging, "config.json"), Path(staging, WEIGHTS_NAME))
-        for file in Path(staging).iterdir():
-            file.replace(folder / file.name)
+            _remove_code(drafts)
 
 
 def write_json(path: Path, values: object, indent: int | None = 1) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    partial.write_text(json.dumps(values, indent=indent, ensure_ascii=False) + "\n", encoding="utf-8")
-    partial.replace(path)
+    with replacing(path) as draft:
+        draft.write_text(json.dumps(values, indent=indent, ensure_ascii=False) + "\n", encoding="utf-8")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 EXTRAS = dict.fromkeys(("torch", "transformers", "onnx", "jinja2"), "torch") | {"gradio": "demo", "matplotlib": "plot"}
-EXTRAS |= dict.fromkeys(("accelerate", "datasets", "evaluate", "psutil"), "train")
+EXTRAS |= dict.fromkeys(("accelerate", "datasets", "evaluate", "filelock", "psutil"), "train")
 
 
 class MwpError(ValueError):

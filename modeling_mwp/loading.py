@@ -11,8 +11,8 @@ from .errors import MwpError, needing_extras
 from .settings import Settings
 from .solving.fast import BATCH_TOKENS, FastModel
 from .solving.features import Featurizer
-from .solving.graphs import GRAPHS_NAME, Graphs
-from .solving.locating import WEIGHTS_NAME, locate, read_json
+from .solving.graphs import Graphs
+from .solving.locating import GRAPHS_NAME, WEIGHTS_NAME, locate, read_json
 from .solving.solver import Solver
 
 

@@ -1,8 +1,10 @@
 """The Hugging Face model: any encoder, and the question-guided Deep Sets decoder."""
 
 import json
+import logging
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -12,7 +14,7 @@ import torch
 from torch import Tensor, nn
 from transformers import AutoModel, PreTrainedModel
 from transformers import initialization as init
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, cached_file
 
 from .configuration import TASK, MwpConfig
 from .network.decoder import Decoder, State
@@ -24,12 +26,17 @@ from .remote_code import save_code
 from .solving.fast import BATCH_TOKENS, FastModel
 from .solving.features import Batch, Features, collate
 from .solving.graphs import Graphs, describe
+from .solving.locating import GRAPHS_NAME
 from .solving.search import Found, search
 from .solving.solver import Solver
 from .telemetry import onnx_runtime
 
 if TYPE_CHECKING:  # never run, but each file that is named in an import travels with the model
     from .pipeline import MwpPipeline  # noqa: F401
+
+HUB_OPTIONS = {"cache_dir", "local_files_only", "proxies", "revision", "subfolder", "token"}
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -42,11 +49,13 @@ class MwpOutput(ModelOutput):
 class MwpModel(PreTrainedModel):
     """Chooses the steps that solve a problem. Its inputs come from `MwpProcessor`, which also works out the answer."""
 
+    config: MwpConfig
     config_class = MwpConfig
     base_model_prefix = "mwp"
     accepts_loss_kwargs = False
     supports_gradient_checkpointing = True
     _supports_sdpa = True
+    _graphs_file: str | None = None
 
     def __init__(self, config: MwpConfig) -> None:
         super().__init__(config)
@@ -77,24 +86,35 @@ class MwpModel(PreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.encoder.set_input_embeddings(value)
 
+    @classmethod
+    def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
+        """Also fetches the checkpoint's graphs, if it has any."""
+        loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
+        model = loaded[0] if isinstance(loaded, tuple) else loaded
+        options = {name: kwargs[name] for name in kwargs.keys() & HUB_OPTIONS}
+        with suppress(OSError):
+            model._graphs_file = cached_file(pretrained_model_name_or_path or ".", GRAPHS_NAME, **options)
+        return loaded
+
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
         """Saves the config, the weights, their graphs and the code, the pipeline's included."""
         self.config.custom_pipelines = {TASK: {"impl": "pipeline.MwpPipeline", "pt": ["AutoModel"], "type": "text"}}
         self.config.auto_map = {"AutoModel": "modeling.MwpModel"}
         if kwargs.get("is_main_process", True):
             save_code(save_directory, "modeling")
-            if graphs := self.graphs():
+            if graphs := self.graphs(anew=CAN_EXPORT):
                 graphs.save(Path(save_directory))
         super().save_pretrained(save_directory, *args, **kwargs)
 
-    def graphs(self, saved: str | None = None) -> Graphs | None:
-        """Those in the file `saved` if they fit, else newly exported ones. None if they cannot be made."""
+    def graphs(self, anew: bool = False) -> Graphs | None:
+        """Those that came with the model if they fit its config, else new ones. None if they cannot be made."""
         config = json.loads(self.config.to_json_string())
-        return (Graphs.load(Path(saved), config) if saved else None) or _export(json.dumps(describe(config)))
+        saved = not anew and self._graphs_file and Graphs.load(Path(self._graphs_file), config)
+        return saved or _export(json.dumps(describe(config)))
 
-    def solver(self, processor: MwpProcessor, reference: bool = True, saved: str | None = None) -> Solver:
-        """On PyTorch, just as transformers runs the model; or else, if it can be, on graphs with the present weights."""
-        if not reference and onnx_runtime() is not None and (graphs := self.graphs(saved)):
+    def solver(self, processor: MwpProcessor, reference: bool = True) -> Solver:
+        """On PyTorch, just as transformers runs the model; or, if it can be, on graphs with the present weights."""
+        if not reference and onnx_runtime() is not None and (graphs := self.graphs()):
             weights = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
             return Solver(processor.featurizer, FastModel(graphs, weights, self.config).generate, BATCH_TOKENS)
 
@@ -153,20 +173,28 @@ class MwpModel(PreTrainedModel):
 @lru_cache(maxsize=8)
 def _export(described: str) -> Graphs | None:
     """Graphs depend on the config alone, so they are traced on a new model, and the one in use is left as it is."""
-    if not CAN_EXPORT:
+    if not CAN_EXPORT or onnx_runtime() is None:
         return None
-    with torch.random.fork_rng(devices=[]), torch.device("cpu"), torch.inference_mode(False):
-        model = MwpModel(MwpConfig(**json.loads(described), attn_implementation="eager"))
-        padded = collate([Features([5] * size, (1, size), [1, 2, 3], [2, 3, 7], [0] * 3) for size in (7, 9)])
+    with torch.random.fork_rng(devices=[]), torch.device("cpu"), torch.inference_mode(False), torch.no_grad():
+        model = MwpModel(MwpConfig(**json.loads(described) | {"attn_implementation": "eager"}))
+        weights, table = model.state_dict(), model.get_input_embeddings().weight
+        words = next(name for name, weight in model.named_parameters() if weight is table)
+        shapes = {name: list(tensor.shape) for name, tensor in weights.items()}
+        # Tracing keeps whatever an encoder decides in Python, so its graph is tried on other sizes.
+        longest = min(getattr(model.config.encoder_config, "max_position_embeddings", 200) - 2, 150)
+        probe = _probe(longest, 6, 11)
         try:
-            graphs = export_graphs(model, to_tensors(padded))
-        except RuntimeError:  # the encoder has an operation that ONNX lacks
-            raise
-    table = model.get_input_embeddings().weight
-    return Graphs(
-        config=json.loads(described),
-        shapes={name: list(tensor.shape) for name, tensor in model.state_dict().items()},
-        words=next(name for name, weight in model.named_parameters() if weight is table),
-        needs={name: needs for name, (_, needs) in graphs.items()},
-        graphs={name: graph for name, (graph, _) in graphs.items()},
+            graphs = Graphs(json.loads(described), shapes, words, *export_graphs(model, to_tensors(_probe(7, 9))))
+            fast = FastModel(graphs, {name: tensor.numpy() for name, tensor in weights.items()}, model.config)
+            found = fast.runtime("start", 1).start(**probe)[1]
+        except Exception as error:  # neither the exporter nor the runtime has a narrower type
+            logger.warning("This model cannot be exported, and so runs on PyTorch alone: %s", error)
+            return None
+        expected = model.encode(**to_tensors(probe)).question
+    return graphs if torch.allclose(torch.from_numpy(found), expected, atol=1e-3) else None
+
+
+def _probe(*lengths: int) -> Batch:
+    return collate(
+        [Features([i % 5 for i in range(size)], (1, size), [1, 2, 3], [2, 3, 7], [0] * 3) for size in lengths]
     )

@@ -8,17 +8,14 @@ from typing import Any
 
 import torch
 from transformers import Pipeline
-from transformers.utils import cached_file
 
 from .errors import MwpError
 from .solving.answers import check_min_confidence
-from .solving.graphs import GRAPHS_NAME
 from .solving.search import check_top_k
 
 BATCH_SIZE = 16
 SORTED_BATCHES = 16  # batches whose texts are sorted by length together, so that little is padding
 
-_FAILURES = [f"_raise_exceptions_for_{kind}" for kind in ("missing_entries", "connection_errors", "gated_repo")]
 
 Record = dict[str, Any]
 
@@ -49,13 +46,10 @@ class MwpPipeline(Pipeline):
         first = self._watched[0]
         state = self.model, self.processor, first.data_ptr(), sum(weight._version for weight in self._watched)
         if state != self._solver[0]:
-            self._watched, config = list(self.model.parameters()), self.model.config
+            self._watched = list(self.model.parameters())
             reference = self.reference or self.model.device.type != "cpu" or self.model.dtype != torch.float32
-            saved = None
-            if not reference and config.name_or_path:
-                lenient = dict.fromkeys(_FAILURES, False)
-                saved = cached_file(config.name_or_path, GRAPHS_NAME, revision=config._commit_hash, **lenient)
-            self._solver = state, self.model.solver(self.processor, reference, saved)
+            solver = self.model.solver(self.processor, reference)
+            self._solver = state, replace(solver, batch_tokens=None) if reference else solver
         return self._solver[1]
 
     def _sanitize_parameters(  # type: ignore[override]
@@ -83,7 +77,7 @@ class MwpPipeline(Pipeline):
 
         Args:
             inputs: A text or a row gives a record, a list or a `Dataset` a list, and a generator a generator.
-            batch_size: How many problems the model takes at once.
+            batch_size: How many problems the model takes at once, at most.
             top_k: How many different answers to give at most; the runners-up are in `alternatives`.
             min_confidence: Abstain where the confidence is lower.
             column: A row's field that holds the text; by default `problem`, `question` or `text`.

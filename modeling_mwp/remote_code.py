@@ -10,7 +10,8 @@ _IMPORT = re.compile(r"^( *from )(\.+)([\w.]+)(?= import)", re.MULTILINE)
 
 def save_code(folder: str | os.PathLike[str], *entries: str) -> None:
     """Saves the modules `entries`, and all that they import from the package. Flat code is saved as it is."""
-    waiting, saved = [(entry,) for entry in entries], set()
+    waiting: list[tuple[str, ...]] = [(entry,) for entry in entries]
+    saved = set()
     Path(folder).mkdir(parents=True, exist_ok=True)
 
     def flattened(match: re.Match[str]) -> str:

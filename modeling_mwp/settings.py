@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from fractions import Fraction
-from typing import Any
+from typing import Any, Literal, get_args
 
 from .algebra.operators import OPERATORS
 from .errors import MwpError
 
 FORMAT_VERSION = 1
 MODEL_TYPE = "mwp-deepsets"
+QuantityKind = Literal["number", "percent", "fraction"]
+QUANTITY_KINDS: tuple[QuantityKind, ...] = get_args(QuantityKind)  # in the order of the network's embeddings
 CHOICES = {
     "constructor": ("deep_sets", "flattened", "ordered"),
     "loss": ("cross_entropy", "margin"),

@@ -5,29 +5,26 @@ import pytest
 import torch
 from datasets import Dataset
 from hub_checkpoints import save_bundled_form, trained
-from tiny import TEXTS, answers
+from tiny import TEXTS, answers, overfit, tiny
 from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 from modeling_mwp.errors import MwpError
-from modeling_mwp.registration import register
+from modeling_mwp.solving.fast import FastModel
 
 ANSWERS = [21, 49, 9, 22, 37]
 
 
 @pytest.fixture(scope="module")
 def solver():
-    register()
     model, processor = trained()
     return pipeline("math-word-problem", model=model, processor=processor, device="cpu")
 
 
 @pytest.fixture
 def batch_sizes(solver, monkeypatch):
-    sizes, generate = [], solver.model.generate
-    monkeypatch.setattr(
-        solver.model, "generate", lambda **inputs: sizes.append(len(inputs["input_ids"])) or generate(**inputs)
-    )
+    sizes, solve_batch = [], FastModel._solve
+    monkeypatch.setattr(FastModel, "_solve", lambda *a: sizes.append(len(a[-1]["input_ids"])) or solve_batch(*a))
     return sizes
 
 
@@ -37,15 +34,32 @@ def found(records):
 
 def test_a_string_gives_the_packages_record(solver):
     record = solver(TEXTS[0])
-    assert record == answers(*trained(), TEXTS[:1])[0].to_dict() == json.loads(json.dumps(record))
+    expected = answers(*trained(), TEXTS[:1])[0].to_dict()
+    assert (
+        record
+        == json.loads(json.dumps(record))
+        == expected | {"confidence": pytest.approx(expected["confidence"], abs=0.01)}
+    )
+    assert (
+        pipeline("math-word-problem", model=solver.model, processor=solver.processor, reference=True)(TEXTS[0])
+        == expected
+    )
     assert (record["answer"], record["exact"], record["error"]) == (21, "21", None)
+
+
+def test_the_fast_path_follows_a_change_to_the_weights():
+    model, processor = tiny()
+    solver = pipeline("math-word-problem", model=model, processor=processor, device="cpu")
+    assert found(solver(TEXTS)) != ANSWERS
+    overfit(model, processor)
+    assert found(solver(TEXTS)) == ANSWERS
 
 
 def test_a_list_is_solved_in_batches_and_comes_back_in_order(solver, batch_sizes):
     assert found(solver(TEXTS * 4)) == ANSWERS * 4
     assert found(solver(tuple(TEXTS), batch_size=2)) == ANSWERS
     assert solver([]) == []
-    assert batch_sizes == [16, 4, 2, 2, 1]
+    assert batch_sizes == [12, 8, 2, 2, 1]  # the fast path also bounds the tokens in a batch
 
 
 def test_a_datasets_other_columns_come_back(solver, batch_sizes):

@@ -84,7 +84,7 @@ def files_left_by(program, home):
 @pytest.mark.parametrize(
     "program",
     [
-        f"import sys, mwp_command; sys.argv[1:] = ['solve', {PENCILS!r}]; mwp_command.main()",
+        f"from modeling_mwp.cli.main import mwp; mwp(['solve', {PENCILS!r}])",
         f"import modeling_mwp, onnxruntime; modeling_mwp.solve({PENCILS!r})",
     ],
     ids=["command", "python"],

@@ -22,7 +22,7 @@ from modeling_mwp.training.trainer import Run
 from .plan import Experiment
 from .results import check_settings, read_result
 
-logger = logging.getLogger(__name__)
+logger = logging.getLogger("modeling_mwp.reproduction")  # so that the command shows it
 
 
 def _solver(folder: Path) -> Solver:

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-MWP = "import mwp_command; mwp_command.main()"
+MWP = "from modeling_mwp.cli.main import mwp; mwp()"
 # The kernel's own high-water mark. `getrusage` would carry over the size of the process that started this one.
 PEAK = "import atexit; atexit.register(lambda: print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0]));"
 

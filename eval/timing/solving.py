@@ -8,22 +8,21 @@ from statistics import fmean, median
 from typing import Any
 
 import torch
-from modeling_mwp.solving.fast.decoder import NO_SKIPPING, FastDecoder, FastStepper
-from modeling_mwp.solving.stepping import TorchStepper
-from transformers import RobertaConfig, RobertaModel
+from transformers import RobertaConfig, RobertaModel, pipeline
 
+from modeling_mwp import MwpConfig, MwpModel
 from modeling_mwp.checkpoints import load_pretrained, save_pretrained
-from modeling_mwp.network.decoder import Decoder
 from modeling_mwp.processing import to_tensors
 from modeling_mwp.settings import Settings
+from modeling_mwp.solving.fast import FastModel
 from modeling_mwp.solving.features import Batch, Featurizer
 from modeling_mwp.solving.search import search
-from modeling_mwp.solving.solver import Solver
+from modeling_mwp.solving.solver import Solver, by_length
 
 from .clocks import latency, median_by, milliseconds, per_second
 
 BATCH = 16
-Decode = Callable[[Batch, torch.Tensor, int], object]  # a batch, its hidden states and the number of steps to take
+Decode = Callable[[Batch, int], object]  # a batch, and the number of steps to take
 
 
 @torch.no_grad()
@@ -61,6 +60,12 @@ def time_solver(solver: Solver, texts: list[str]) -> dict[str, Any]:
     }
 
 
+def time_pipeline(folder: Path, texts: list[str]) -> dict[str, Any]:
+    task: Any = "math-word-problem"
+    solver: Any = pipeline(task, model=str(folder))
+    return {**latency(milliseconds(solver, texts)), "per_second": per_second(solver, [texts], len(texts))}
+
+
 def time_lists(solver: Solver) -> dict[int, dict[str, float]]:
     """Totals of ever more numbers. The steps taken are given too, because stopping early would flatter the time."""
     texts = {count: _list_problem(count) for count in (5, 12, 20, 30)}
@@ -73,30 +78,22 @@ def time_lists(solver: Solver) -> dict[int, dict[str, float]]:
     }
 
 
-def _pruned(paper: Settings, kept: int) -> Decode:
-    """The fast decoder, in float32. Its weights are random, so it skips nothing by score, and never stops unasked."""
-    settings = replace(paper, stopping="first_stop", kept_operands=kept, constant_pairs=False)
-    weights = {name: tensor.numpy() for name, tensor in Decoder(settings, 768).state_dict().items()}
-    weights["scorer.stop.read_out.bias"][1] = -1e4
-    decoder = FastDecoder(settings, weights.__getitem__, torch.get_num_threads())
-    decoder.margins = NO_SKIPPING
-
-    def decode(batch: Batch, hidden: torch.Tensor, steps: int) -> None:
-        settings.max_steps = steps
-        search(FastStepper(decoder, hidden.numpy(), batch))
-
-    return decode
-
-
-def _unpruned(settings: Settings) -> Decode:
-    """In PyTorch, through all of `max_steps`."""
-    decoder = Decoder(settings, 768).eval()
-    return lambda batch, hidden, _: search(
-        TorchStepper(decoder, decoder.start(hidden, *[*to_tensors(batch).values()][1:]))
-    )
+def _paper_size(settings: Settings, fast: bool) -> Decode:
+    """A random decoder on an encoder with no layers, whose time is next to nothing. It never stops unasked."""
+    encoder = RobertaConfig(max_position_embeddings=514, num_hidden_layers=0)
+    model = MwpModel(MwpConfig(encoder_config=encoder, **vars(settings))).eval()
+    if not fast:
+        return lambda batch, _: model.generate(**to_tensors(batch))
+    model.get_parameter("decoder.scorer.stop.read_out.bias")[1] = -1e4
+    model.get_parameter(f"decoder.scorer.var.{4 * settings.mlp_layers}.weight").zero_()  # so that no pair is skipped
+    graphs = model.graphs()
+    assert graphs is not None
+    weights = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
+    runtime = FastModel(graphs, weights, settings).runtime("start", 1)
+    return lambda batch, steps: search(runtime, replace(settings, max_steps=steps), batch)
 
 
-@torch.inference_mode()
+@torch.no_grad()
 def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], paper: Settings) -> dict[str, Any]:
     """A roberta-base-sized encoder in default float32, alone and under each decoder.
 
@@ -105,14 +102,13 @@ def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], 
     encoder = RobertaModel(RobertaConfig(max_position_embeddings=514), add_pooling_layer=False).eval()
     features = [featurizer.features(featurizer.read(text)) for text in texts]
     singles = [featurizer.collate([one]) for one in features]
-    features.sort(key=lambda one: len(one.input_ids))
-    batches = [featurizer.collate(features[start : start + BATCH]) for start in range(0, len(features), BATCH)]
+    batches = [featurizer.collate(group) for group in by_length(features, lambda one: len(one.input_ids), BATCH)]
 
     def encode(batch: Batch) -> torch.Tensor:
         return encoder(torch.from_numpy(batch["input_ids"]), torch.from_numpy(batch["attention_mask"]))[0]
 
     bare = milliseconds(encode, singles)
-    jobs = [(one, torch.randn(*one["input_ids"].shape, 768), count) for one, count in zip(singles, steps, strict=True)]
+    jobs = list(zip(singles, steps, strict=True))
 
     def on_top(decode: Decode, count: int) -> dict[str, float]:
         alone = milliseconds(lambda job: decode(*job), jobs[:count])
@@ -121,9 +117,10 @@ def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], 
         return {**latency(whole), "problems": len(alone), "decoder_over_encoder": round(share, 2)}
 
     rival = replace(paper, constructor="ordered", question_guidance=False, mlp_layers=1)
+    pruned = replace(paper, stopping="first_stop", constant_pairs=False)
     return {
         "bare": {**latency(bare), "per_second": per_second(encode, batches, len(texts))},
-        **{f"pruned_to_{kept}": on_top(_pruned(paper, kept), len(jobs)) for kept in (3, 5)},
-        "paper": on_top(_unpruned(paper), 4),
-        "deduct_reasoner": on_top(_unpruned(rival), 4),
+        **{f"pruned_to_{k}": on_top(_paper_size(replace(pruned, kept_operands=k), True), len(jobs)) for k in (3, 5)},
+        "paper": on_top(_paper_size(paper, False), 4),
+        "deduct_reasoner": on_top(_paper_size(rival, False), 4),
     }

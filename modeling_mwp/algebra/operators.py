@@ -31,7 +31,7 @@ def _bits(value: Fraction) -> int:
 
 
 def _power(base: Value, exponent: Value) -> Value:
-    if not -MAX_EXPONENT <= exponent <= MAX_EXPONENT:
+    if not -MAX_EXPONENT <= exponent <= MAX_EXPONENT and base not in (-1, 1):
         raise ProblemError(f"an exponent is over the limit of {MAX_EXPONENT:,}")
     if base < 0 and exponent != int(exponent):
         if isinstance(exponent, float) or exponent.denominator % 2 == 0:

@@ -251,7 +251,9 @@ class Parser:
         if self.written and (match := _FRACTION.match(self.text, self.position)):
             top, bottom = map(_decimal, match.groups())
             is_divisor = self._previous() in ("÷", "/")
-            if bottom and (top % bottom or is_divisor):  # 28/7 is a division to carry out
+            if bottom and (
+                top % bottom or is_divisor or _LETTER.match(self.text, match.end())
+            ):  # 28/7 is a division to carry out
                 self.position = match.end()
                 return top / bottom
         grouped = None if self.comma_separates else _GROUPED.match(self.text, self.position)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from ..data.output import printable
-from ..errors import MwpError
+from ..errors import MwpError, needing_extras
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -47,7 +47,8 @@ def reporting() -> Iterator[None]:
     logger.handlers, logger.propagate = [handler], False
     logger.setLevel(logging.INFO)
     try:
-        yield
+        with needing_extras("this command"):
+            yield
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (MwpError, OSError) as error:

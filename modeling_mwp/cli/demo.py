@@ -2,7 +2,6 @@
 
 import os
 import socket
-from importlib.util import find_spec
 
 import click
 
@@ -33,8 +32,6 @@ def _stay_local() -> None:
 def demo(model: str | None, revision: str | None, port: int) -> None:
     """Serve a page that solves problems, to this computer only."""
     with reporting():
-        if find_spec("gradio") is None:
-            raise MwpError("the demo needs gradio: run `pip install gradio`, or install mwp-deepsets with [demo]")
         _check_port(port)  # before the slow imports
 
         from ..loading import load_solver

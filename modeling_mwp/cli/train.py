@@ -5,7 +5,6 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import click
-from filelock import Timeout
 
 from ..errors import MwpError
 from .common import reporting
@@ -46,6 +45,8 @@ def train(
 ) -> None:
     """Train a solver from a recipe."""
     with reporting():
+        from filelock import Timeout
+
         from ..training.launching import launcher_overrides
         from ..training.recipe import load_recipe
 

@@ -12,7 +12,7 @@ from ..algebra.expression import evaluate
 from ..algebra.parsing import parse_equation
 from ..errors import MwpError, ProblemError
 from .report import Report, SplitReport
-from .schema import BAD_EQUATION, Example, to_dataset
+from .schema import BAD_EQUATION, KeyedProblem, to_dataset
 
 _NOT_A_STORY = "line is not a story with questions"
 _ENDS_IN_CHINESE = re.compile(r"[\u3000-\u9fff\uff00-\uffef]$")
@@ -46,7 +46,7 @@ def load_corpus_with_report(path: str | Path) -> tuple[Dataset, Report]:
                 except ProblemError:
                     dropped.setdefault(BAD_EQUATION, []).append(f"{place}:{number}")
                 else:
-                    examples.append(Example(f"{place}:{number}", problem, equation, answer))
+                    examples.append(KeyedProblem(f"{place}:{number}", problem, equation, answer))
     report = SplitReport(len(examples), {reason: tuple(ids) for reason, ids in dropped.items()})
     return to_dataset(examples), Report(str(root), {"all": report})
 

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, TextIO
 
-from ..columns import find_columns
 from ..errors import MwpError
-from ..reading.problem import TEXT_COLUMNS
+from ..reading.columns import TEXT_COLUMNS, find_columns
 from .rows import Row, bad_row, distinct_names, lines_of, list_names, named_row, with_text
 
 MAX_NESTING = 100

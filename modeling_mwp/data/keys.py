@@ -11,9 +11,9 @@ from pathlib import Path
 
 from ..algebra.expression import evaluate
 from ..algebra.parsing import parse_equation, parse_number
-from ..columns import find_columns
 from ..errors import MwpError, ProblemError
 from ..reading import read_problem
+from ..reading.columns import find_columns
 from ..solving.solution import Solution
 from .files import Row, read_rows
 from .report import Report, SplitReport

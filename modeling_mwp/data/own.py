@@ -6,7 +6,7 @@ from datasets import Dataset
 
 from .keys import read_keyed_rows
 from .report import Report
-from .schema import Example, to_dataset
+from .schema import KeyedProblem, to_dataset
 
 
 def load_problems(path: str | Path, column: str | None = None) -> tuple[Dataset, Report]:
@@ -15,5 +15,5 @@ def load_problems(path: str | Path, column: str | None = None) -> tuple[Dataset,
     A row with no answer takes its equation's value. A row with no equation can be evaluated on, but not trained on.
     """
     rows, report = read_keyed_rows(path, column)
-    examples = (Example(one.place, one.row.text, one.equation, float(one.key.value)) for one in rows if one.key)
+    examples = (KeyedProblem(one.place, one.row.text, one.equation, float(one.key.value)) for one in rows if one.key)
     return to_dataset(examples), report

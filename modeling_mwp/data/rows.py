@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any, TextIO
 
-from ..columns import split_row
 from ..errors import MwpError, ProblemError
-from ..reading.problem import TEXT_COLUMNS
+from ..reading.columns import TEXT_COLUMNS, split_row
 
 HEAD_ROWS = 100  # a file's layout is judged from these
 _FENCE = re.compile(r"```\w*\s*")  # around text that was copied from Markdown

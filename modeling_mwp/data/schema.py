@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-from datasets import Dataset, Features, Value
+from typing import TYPE_CHECKING
 
 from ..algebra.expression import evaluate
 from ..algebra.parsing import parse_equation, parse_number
@@ -11,15 +10,19 @@ from ..errors import ProblemError
 from .keys import MISSES_ANSWER, gives_answer
 from .report import SplitReport
 
-FEATURES = Features(id=Value("string"), problem=Value("string"), equation=Value("string"), answer=Value("float64"))
+if TYPE_CHECKING:
+    from datasets import Dataset
+
 
 NO_EQUATION = "no equation"
 BAD_EQUATION = "equation cannot be worked"
 NO_ANSWER = "answer is not a number"
 
+HELD_OUT = ":held-out"  # after the name of a source, the part of it that is kept for validation
+
 
 @dataclass(frozen=True)
-class Example:
+class KeyedProblem:
     id: str
     problem: str
     equation: str | None
@@ -31,7 +34,7 @@ def read_answer(value: object) -> float | None:
     return None if number is None or abs(number) > 1e300 else float(number)
 
 
-def find_fault(example: Example) -> str | None:
+def find_fault(example: KeyedProblem) -> str | None:
     """Why this example could not be trained on."""
     if example.equation is None:
         return NO_EQUATION
@@ -44,12 +47,15 @@ def find_fault(example: Example) -> str | None:
     return None if gives_answer(value, example.answer) else MISSES_ANSWER
 
 
-def to_dataset(examples: Iterable[Example]) -> Dataset:
+def to_dataset(examples: Iterable[KeyedProblem]) -> "Dataset":
     examples = list(examples)
-    return Dataset.from_dict({name: [getattr(row, name) for row in examples] for name in FEATURES}, features=FEATURES)
+    from datasets import Dataset, Features, Value  # only here, so that a card can name benchmarks without it
+
+    kinds = Features(id=Value("string"), problem=Value("string"), equation=Value("string"), answer=Value("float64"))
+    return Dataset.from_dict({name: [getattr(row, name) for row in examples] for name in kinds}, features=kinds)
 
 
-def build_split(examples: Iterable[Example], drop_faulty: bool) -> tuple[Dataset, SplitReport]:
+def build_split(examples: Iterable[KeyedProblem], drop_faulty: bool) -> tuple["Dataset", SplitReport]:
     """A training split drops faulty rows; any other keeps them, without an equation that cannot be worked."""
     kept = []
     faults: dict[str, list[str]] = {}
@@ -58,7 +64,9 @@ def build_split(examples: Iterable[Example], drop_faulty: bool) -> tuple[Dataset
             faults.setdefault(fault, []).append(example.id)
             if drop_faulty:
                 continue
-        kept.append(Example(example.id, example.problem, None, example.answer) if fault == BAD_EQUATION else example)
+        kept.append(
+            KeyedProblem(example.id, example.problem, None, example.answer) if fault == BAD_EQUATION else example
+        )
     by_reason = {reason: tuple(ids) for reason, ids in faults.items()}
     report = SplitReport(len(kept), dropped=by_reason) if drop_faulty else SplitReport(len(kept), flawed=by_reason)
     return to_dataset(kept), report

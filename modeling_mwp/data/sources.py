@@ -15,9 +15,9 @@ from .benchmarks.loading import BENCHMARKS, load_with_report
 from .corpus import load_corpus_with_report
 from .generator import generate_problems
 from .own import load_problems
+from .schema import HELD_OUT
 from .unanswerable import load_unanswerable
 
-HELD_OUT = ":held-out"
 Rows = list[dict[str, Any]]
 
 logger = logging.getLogger(__name__)

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, takewhile, zip_longest
 
-from ..columns import find_columns
-from ..reading.problem import TEXT_COLUMNS
+from ..reading.columns import TEXT_COLUMNS, find_columns
 from .rows import HEAD_ROWS, Row, bad_row, distinct_names, named_row, no_such_column, with_text
 from .text_rows import read_text
 from .wording import is_problem, is_wordy

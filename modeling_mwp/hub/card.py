@@ -15,7 +15,7 @@ from ..modeling import MwpModel
 from ..processing import MwpProcessor
 from ..solving.features import LANGUAGE_NAMES
 from ..solving.solution import DOUBTFUL_BELOW
-from .examples import Example, solve_examples
+from .examples import CardExample, solve_examples
 from .resources import HUB_CARD
 from .scores import GROUPS, Score, find_scores
 from .training_data import Training, origin, stages, titles, training_sources, validation_sources
@@ -40,7 +40,7 @@ def _licence(encoders: str | None, non_commercial: bool) -> str | None:
     return "cc-by-nc-4.0" if encoders in (None, "apache-2.0", "mit", "cc-by-4.0", "cc-by-nc-4.0") else "other"
 
 
-def _widget(examples: Sequence[Example]) -> list[dict[str, object]]:
+def _widget(examples: Sequence[CardExample]) -> list[dict[str, object]]:
     return [
         {"example_title": one.title, "text": one.solution.problem, "output": {"text": str(one.solution)}}
         for one in examples

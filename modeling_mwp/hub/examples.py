@@ -33,7 +33,7 @@ PROBLEMS = {
 
 
 @dataclass(frozen=True)
-class Example:
+class CardExample:
     title: str
     equation: str
     answer: int
@@ -44,10 +44,10 @@ class Example:
         return is_correct(self.solution.answer, self.answer)
 
 
-def solve_examples(model: MwpModel, processor: MwpProcessor) -> list[Example]:
+def solve_examples(model: MwpModel, processor: MwpProcessor) -> list[CardExample]:
     rows = [row for language in PROBLEMS if language in processor.languages for row in PROBLEMS[language]]
     if not rows:
         return []
     batch = processor([problem for _, problem, _, _ in rows])
     solutions = processor.decode(model.generate(**batch), batch)
-    return [Example(row[0], row[2], row[3], solution) for row, solution in zip(rows, solutions, strict=True)]
+    return [CardExample(row[0], row[2], row[3], solution) for row, solution in zip(rows, solutions, strict=True)]

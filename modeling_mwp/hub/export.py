@@ -1,10 +1,11 @@
 """Writing a complete Hub repository into a folder."""
 
 import shutil
-import tempfile
 from pathlib import Path
 
+from ..atomic import staging
 from ..errors import MwpError
+from ..remote_code import save_code
 from ..solving.locating import TRAINING_NAME, WEIGHTS_NAME, locate
 from .resources import HUB_CARD, RESULTS
 
@@ -48,13 +49,12 @@ def export(
     card = write_card(name or folder.resolve().name, loaded, processor, training, results or RESULTS)
 
     _check_free(folder)
-    folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder) as temporary:
-        staging = Path(temporary)
-        save_pretrained(loaded, processor, staging)
+    with staging(folder) as drafts:
+        save_pretrained(loaded, processor, drafts)
+        save_code(drafts, "loading")  # for the handler
         for file in (source / WEIGHTS_NAME, *(HUB_CARD / file for file in ENDPOINT_FILES)):  # float16 weights stay so
-            shutil.copyfile(file, staging / file.name)
+            shutil.copyfile(file, drafts / file.name)
         if training:
-            write_json(staging / TRAINING_NAME, training)
-        (staging / "README.md").write_text(card, encoding="utf-8")
-        return [file.rename(folder / file.name) for file in sorted(staging.iterdir())]
+            write_json(drafts / TRAINING_NAME, training)
+        (drafts / "README.md").write_text(card, encoding="utf-8")
+    return sorted(folder.iterdir())

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ..data.benchmarks.registry import BENCHMARKS
-from ..data.sources import HELD_OUT
+from ..data.schema import HELD_OUT
 from ..errors import MwpError
 from ..solving.locating import TRAINING_NAME, read_json
 

@@ -11,8 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from ..algebra.operators import OPERATORS
-from ..reading.problem import QUANTITY_KINDS
-from ..settings import Settings
+from ..settings import QUANTITY_KINDS, Settings
 from .candidates import Candidates, allowed_steps, pick
 from .constructor import CONSTRUCTORS, FlattenedConstructor
 from .context import Relevance, Rest
@@ -147,7 +146,7 @@ class Decoder(nn.Module):
     ) -> Scores:
         """Constructs and scores the candidates of every row, or only those true in `among` [B, O, K, K].
 
-        `hasty` skips those that are far behind. Only training with `kept_operands` teaches `var` to tell which they are.
+        `hasty` skips those that are far behind. Only training with `kept_operands` teaches `var` to tell which.
         """
         var = self.scorer.var(state.vectors)[..., 0].float().masked_fill(~state.present, -torch.inf)
         kept = self._keep(var, required)

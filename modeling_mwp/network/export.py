@@ -54,7 +54,8 @@ def _trace(model: nn.Module, run: Callable[..., Any], inputs: dict[str, Tensor],
 def _quantise(graph: Any) -> None:
     """Gives the encoder 8-bit products. Each token has its own scale, so that its batch has no say in its rounding."""
     makers = {name: node for node in graph.node for name in node.output}
-    nodes, levels = [], {}
+    nodes: list[Any] = []
+    levels = {}
 
     def add(op: str, *inputs: Any, **attributes: Any) -> str:
         names = [
@@ -68,6 +69,7 @@ def _quantise(graph: Any) -> None:
             nodes.append(node)
             continue
         if (tokens := node.input[0]) not in levels:
+            below: Any
             zero, last = np.array(MIDDLE, np.uint8), np.array([-1])
             if tokens in makers and makers[tokens].op_type == "Gelu":
                 zero, below = np.array(GELU_ZERO, np.uint8), np.array(GELU_FLOOR * (255 / GELU_ZERO - 1), np.float32)
@@ -88,7 +90,8 @@ def _quantise(graph: Any) -> None:
 def _finish(traced: Any, weights: dict[str, Tensor], int8: bool = False) -> tuple[bytes, list[str]]:
     """The graph, and the weights that it needs: `NAME`, or `NAME|FORM` for a form that `solving.graphs` derives."""
     exported = onnx.load_from_string(traced.SerializeToString())
-    graph, turned = exported.graph, {}
+    graph = exported.graph
+    turned: dict[str, str] = {}
     for node in list(graph.node):
         node.name = ""
         node.input[:] = [turned.get(name, name) for name in node.input]
@@ -111,8 +114,8 @@ def _finish(traced: Any, weights: dict[str, Tensor], int8: bool = False) -> tupl
 
 
 @torch.no_grad()
-def export_graphs(model: Any, batch: dict[str, Tensor]) -> dict[str, tuple[bytes, list[str]]]:
-    """Of a float32 model on the CPU. `start` takes the words' embeddings, whose table is too large to convert."""
+def export_graphs(model: Any, batch: dict[str, Tensor]) -> tuple[dict[str, list[str]], dict[str, bytes]]:
+    """Each graph's weights, and the graphs. `start` takes the words' embeddings, whose table is never copied."""
     stages = Stages(model.eval(), hasty=model.config.kept_operands is not None)
     batch = {**batch, "words": model.get_input_embeddings()(batch["input_ids"])}
     state = dict(zip(State._fields, stages.start(**batch)[1:], strict=True))
@@ -121,9 +124,10 @@ def export_graphs(model: Any, batch: dict[str, Tensor]) -> dict[str, tuple[bytes
     widths = {"words", "question", "vectors", "choices", "proposals", "candidates"}
     start = _trace(model, lambda *inputs: stages.start(**dict(zip(batch, inputs, strict=True))), batch, widths)
     weights = model.state_dict()
-    return {
+    done = {
         "start": _finish(start, weights),
         "start-int8": _finish(start, weights, int8=True),
         "propose": _finish(_trace(model, stages.propose, state, widths), weights),
         "advance": _finish(_trace(model, stages.advance, chosen | state, widths), weights),
     }
+    return {name: needs for name, (_, needs) in done.items()}, {name: graph for name, (graph, _) in done.items()}

@@ -1,4 +1,4 @@
-"""The network as the search drives it. Each stage maps tensors to tensors, so that it can also be exported as a graph."""
+"""The network as the search drives it. Each stage maps tensors to tensors, and so can be exported as a graph."""
 
 from typing import Any
 

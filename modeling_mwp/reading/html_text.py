@@ -24,8 +24,11 @@ _FORMS = dict.fromkeys(_BLOCKS, ("\n", "\n", "")) | dict.fromkeys(_INLINE | _HID
 _FORMS |= {"td": ("", "  ", ""), "th": ("", "  ", ""), "input": (" ___ ", "", ""), "sup": ("^{", "}", "")}
 _FORMS |= {"sub": ("_{", "}", ""), "msqrt": ("√{", "}", ""), "msup": ("", "}", "^{"), "msub": ("", "", "_")}
 _FORMS |= {"mfrac": ("\\frac{", "}", "}{"), "mroot": ("{", ")}", "}^{1/("), "mfenced": ("(", ")", "")}
+_STYLED = {r"""class=["']?frac(?:tion)?\b""": _FORMS["mfrac"], "overline": ("\\overline{", "}", "")}
+_UNSEEN = re.compile(r"""display: ?none|aria-hidden=["']?true|\shidden[\s>]""")
 _FLAGS = word_set("hidden disabled checked selected readonly required nowrap noshade open async defer controls")
 
+_LAYOUT = rewrites((r"(?i)<u>(?:&nbsp;|\s)+</u>", "___"), (r"\n[ \t]+", " "))
 _SCRIPTS = rewrites(
     (r"\^\{(\d{1,9})\} ?(?:[/⁄]|&frasl;) ?_\{(\d{1,9})\}", lambda match: f"({match[1]}/{match[2]})"),
     (r"\^\{(?P<keep>st|nd|rd|th)\}", ""),
@@ -38,6 +41,7 @@ _ENTITIES = rewrites((r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,3
 @dataclass
 class _Open:
     name: str
+    form: tuple[str, str, str]
     children: int = 0
 
 
@@ -50,7 +54,7 @@ class _Markup(HTMLParser):
         self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         self.edits: list[Edit] = []
         self.open: list[_Open] = []
-        self.hidden_from: tuple[str, int] | None = None
+        self.hidden_from: tuple[int, int] | None = None  # the depth of the element, and where it starts
 
     def _start(self) -> int:
         line, column = self.getpos()
@@ -67,27 +71,31 @@ class _Markup(HTMLParser):
         is_prose = any(value is None and name not in _FLAGS for name, value in attrs) and "=" not in written
         if is_prose or not (_is_element(tag) or attrs or f"</{tag}>" in self.text):
             return
-        if tag in _HIDDEN and self.hidden_from is None and f"</{tag}" in self.text[self._start() :].lower():
-            self.hidden_from = tag, self._start()
+        is_hidden = (tag in _HIDDEN and "math/tex" not in written) or _UNSEEN.search(written)
+        if is_hidden and self.hidden_from is None and f"</{tag}" in self.text[self._start() :].lower():
+            self.hidden_from = len(self.open), self._start()
+        form = next((form for style, form in _STYLED.items() if re.search(style, written)), _form(tag))
         between = ""
         if self.open:
-            between = _form(self.open[-1].name)[2] * bool(self.open[-1].children)
+            between = self.open[-1].form[2] * bool(self.open[-1].children)
             self.open[-1].children += 1
-        self.open.append(_Open(tag))
-        self._replace(between + _form(tag)[0], length=len(written))
+        self.open.append(_Open(tag, form))
+        self._replace(between + form[0], length=len(written))
 
     def handle_startendtag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         self._replace(_form(tag)[0], length=len(self.get_starttag_text() or ""))
 
     def handle_endtag(self, tag: str) -> None:
         names = [element.name for element in self.open]
+        form = _form(tag)
         if tag in names:
-            del self.open[len(names) - 1 - names[::-1].index(tag) :]
-        if self.hidden_from is not None and self.hidden_from[0] == tag:
+            depth = len(names) - 1 - names[::-1].index(tag)
+            form, self.open = self.open[depth].form, self.open[:depth]
+        if self.hidden_from is not None and self.hidden_from[0] >= len(self.open):
             self.edits.append((self.hidden_from[1], self._start(), ""))
             self.hidden_from = None
         if tag in names or _is_element(tag):
-            self._replace(_form(tag)[1])
+            self._replace(form[1])
 
     def handle_comment(self, data: str) -> None:
         if self.text.startswith("<!--", self._start()):
@@ -104,7 +112,7 @@ def _is_element(tag: str) -> bool:
 
 
 def _form(tag: str) -> tuple[str, str, str]:
-    return _FORMS.get(tag, ("", "", ""))
+    return _FORMS.get(tag.removeprefix("mml:"), ("", "", ""))
 
 
 def _edits(text: str) -> list[Edit]:
@@ -118,6 +126,8 @@ def _edits(text: str) -> list[Edit]:
 
 
 def strip_html(text: TrackedText) -> TrackedText:
-    if "<" in text.string and (stripped := text.edit(_edits(text.string))) is not text:
+    if "<" in text.string and _edits(text.string):
+        text = text.rewrite(_LAYOUT)
+        stripped = text.edit(_edits(text.string))
         text = stripped.rewrite(_SCRIPTS)
     return text.rewrite(_ENTITIES)

@@ -57,7 +57,7 @@ def _recurring(match: re.Match[str]) -> str:
 _CHARACTERS = rewrites(
     (r"(?:\x1b\[|\x9b)[0-?]{0,40}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\x1b[(-+]?[0-~]", ""),
     (r"\r\n", "\n"),
-    (r"\A(?P<keep>（[\d]{1,2}）|[①-⒇])(?=[(（-])", " "),  # a label, and no factor
+    (r"(?<![^\n：:])(?P<keep>（\d{1,2}）|[①-⒇])(?=[(（]|-(?![(（]))", " "),  # a label, and no factor
     (r"(?<![\w)])[³⁴]√", lambda match: "∛∜"["³⁴".index(match[0][0])]),
     (r"(?<=[\d.])(?:(?:\d\u0305){1,9}|\d\u0307(?:\d{0,7}\d\u0307)?)", _recurring),
     (rf"[{_SUPERSCRIPTS}]{{1,9}}[⁄/][{_SUBSCRIPTS}]{{1,9}}", lambda match: f"({_compatible(match[0])})"),
@@ -70,9 +70,10 @@ _CHARACTERS = rewrites(
 )
 
 _COMMANDS = {"times": "×", "cdot": "×", "div": "÷", "pi": "π", "circ": "°", "degree": "°", "pounds": "$", "euro": "$"}
-_COMMANDS |= dict.fromkeys(("left", "right", "displaystyle", "item", "noindent"), "")
+_COMMANDS |= dict.fromkeys(("left", "right", "displaystyle", "overline", "noindent"), "")
 _COMMANDS |= {"quad": " ", "qquad": " ", "ldots": "...", "dots": "...", "cdots": "...", "textdollar": "$"}
-_COMMANDS |= {"sqrt": "√", "ast": "*", "square": "□", "Box": "□", "lbrack": "[", "rbrack": "]", "lbrace": "{"}
+_COMMANDS |= {"sqrt": "√", "ast": "*", "square": "□", "Box": "□", "triangle": "△", "bigcirc": "○"}
+_COMMANDS |= {"lbrack": "[", "rbrack": "]", "lbrace": "{"}
 _COMMANDS |= {"rbrace": "}"} | {
     f"{size}{side}": "" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r")
 }
@@ -80,7 +81,7 @@ _COMMANDS |= {"rbrace": "}"} | {
 
 def _latex_fraction(match: re.Match[str]) -> str:
     top, bottom = (part.strip("{} ") for part in match.groups())
-    return f"({top}/{bottom})"
+    return f"({top}/{bottom})" if re.fullmatch(r"-?[\d.,]+|\w", bottom) else f"({top}/({bottom}))"
 
 
 def _compound_fractions(text: str) -> Iterator[Edit]:
@@ -111,9 +112,12 @@ _MARKUP = rewrites(
     ),
     (r"\$ ?(?P<keep>\d{0,9} ?\\[dtc]?frac[^$]{1,80})\$(?!\d)", ""),
     (r"\\[()\[\]]|\\!", ""),
-    (r"\\boxed\{ ?\}|\\phantom\{\w{0,9}\}", "□"),
+    (r"\\(?:begin|end)\{[a-z*]{1,20}\}|&(?==)|\\(?:question|answerline)\b", ""),
+    (r"\\item\b", "\n"),
+    (r"\\hspace\{[\w.]{1,9}\}|\\phantom\{\w{0,9}\}", "~"),
+    (r"\\(?:boxed|fbox)\{[ ~]?\}|\\rule\{[\w.]{1,9}\}\{[\w.]{1,9}\}", "□"),
     (r"\\(?:text(?:bf|it|rm)?|math(?:rm|bf|it)|mbox|emph|boxed|num)\{(?P<keep>[^{}]{0,200})\}", ""),
-    (r"\\underline\{(?:\\hspace\{\w{1,9}\}|\\q?quad|[ \\_~]){0,20}\}", "___"),
+    (r"\\underline\{(?:\\q?quad|[ \\_~]){0,20}\}", "___"),
     (r"\{(?P<keep>[,.])\}", ""),
     (r"(?<=[\d.])(?:\\(?:overline|bar)\{\d{1,9}\}|\\dot\{\d\}(?:\d{0,7}\\dot\{\d\})?)", _recurring),
     (r"\\[dtc]?frac ?(\{ ?-?[\w.,]{1,70} ?\}|\d) ?(\{ ?-?[\w.,]{1,70} ?\}|\d)", _latex_fraction),
@@ -135,13 +139,15 @@ _MARKUP = rewrites(
     (r"\n{2,}", "\n"),
     (r"\A(?P<keep>[\d,.]+)\n(?=[-*] )", " "),  # a sum set out in a column
     (rf"(?<=[\w%)])\n{_BULLET}(?!How|What|Find)", ", "),
-    (rf"(?<=\n){_BULLET}|\A(?:[•▪◦●■►] ?|[*-] (?![\d(√]))|(?m:^(?:#{{1,6}} |> ?|-{{3,}}$))", ""),
+    (rf"(?<=\n){_BULLET}|\A(?:[•▪◦●■►] ?|[*-] (?![\d(√]|[a-z] ?[-+=]))|(?m:^(?:#{{1,6}} |> ?|-{{3,}}$))", ""),
     (r"\A\s+|\s\Z", ""),
 )
 
 
 # Words, numbers and ordinary punctuation, with single spaces: most problems, in which no rule above finds anything.
-_PLAIN = re.compile(r"(?!-)(?:(?:[A-Za-z\d,.?!:;%/()+=-]|(?<=[A-Za-z])'(?=[a-z])|\$(?=\d[^$]*+\Z))++(?: (?!\Z))?)++", re.ASCII)
+_PLAIN = re.compile(
+    r"(?!-)(?:(?:[A-Za-z\d,.?!:;%/()+=-]|(?<=[A-Za-z])'(?=[a-z])|\$(?=\d[^$]*+\Z))++(?: (?!\Z))?)++", re.ASCII
+)
 
 
 def strip_markup(text: TrackedText) -> TrackedText:

@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, get_args
+from typing import Literal
 
 from ..algebra.expression import Expression
+from ..settings import QuantityKind
 
-QuantityKind = Literal["number", "percent", "fraction"]
-QUANTITY_KINDS: tuple[QuantityKind, ...] = get_args(QuantityKind)
 PLACEHOLDER = "\ufffc"  # stands for one quantity in `Problem.masked`, and for nothing else
-TEXT_COLUMNS = ("problem", "question", "text", "题目", "问题")  # where a row has its text, in order of preference
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ _FORMAT = caseless(r"^\(?(?:please )?(?:give|state|estimate|convert|calculate) (
 _ASIDE = caseless(
     r"^\(?(?:(?:can|could|will|would) (?:you|anyone|someone) (?:please )?(?:help|explain|show|solve (?:it|this))|"
     r"how (?:do|did|can) you know|why\b|is (?:that|this|it|my answer) (?:right|correct)|any ideas|"
-    r"what do you (?:think|notice)|为什么|你(?:知道|会算|能算出来)吗|对吗)"
+    r"what do you (?:think|notice)|为什么|你还能提出|你(?:知道|会算|能算出来)吗|对吗)"
 )
 _ASKS = r"(?:how (?:many|much)|what (?:is|are))\b"
 _TWO_IN_ONE = caseless(rf"\b{_ASKS}[^?]{{1,200}}?(?P<link>,? and |(?:(?<=\bleft)|(?<=\bhave)) )(?={_ASKS})")

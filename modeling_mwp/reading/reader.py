@@ -12,13 +12,14 @@ from .markup import strip_markup
 from .normalization import is_tokenised, normalize_spacing, punctuate_chinese, space_placeholders
 from .numerals.finding import find_numerals
 from .numerals.passage import Numeral, Passage
-from .parts import Part, split_parts
+from .parts.assembly import Part
+from .parts.splitting import split_parts
 from .problem import PLACEHOLDER, Problem, Quantity, Unreadable
 from .question import Question, QuestionRule, close_run_on, find_question, is_run_on
 from .rounding import read_rounding
 from .tracked_text import TrackedText
 from .worksheet import strip_worksheet, word_blanks
-from .written import Written, read_written
+from .written.statements import Written, read_written
 
 _MAX_WARNINGS = 8
 _PLAIN_SUM = re.compile(r"[^^√∛∜]*[+÷][^^√∛∜]*")

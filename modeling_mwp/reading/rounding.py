@@ -10,7 +10,8 @@ from .problem import Rounding
 from .tracked_text import TrackedText
 
 _COUNTS = {word: n for n, word in enumerate("zero one two three four five six seven eight nine ten".split())}  # noqa: SIM905
-_COUNTS |= {character: n for n, character in enumerate("零一二三四五六七八九十")} | {"两": 2, "a": 1, "no": 0}
+_COUNTS |= {character: n for n, character in enumerate("零一二三四五六七八九十")} | {"两": 2, "no": 0}
+_COUNTS |= {"first": 1, "second": 2, "third": 3, "fourth": 4, "a single": 1}
 _COUNT = rf"\d\d?|{'|'.join(_COUNTS)}"
 _MULTIPLES = {"five": 5, "ten": 10, "twenty": 20, "fifty": 50, "hundred": 100, "thousand": 1000, "million": 10**6}
 _MULTIPLES |= {"billion": 10**9, "one": 1, "十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "个": 1}
@@ -36,24 +37,26 @@ _UNITS = {
     for name in names.split()
 }
 
-_OBJECT = r"(?:it|this|that|(?:(?:your|the|each|all|any|both) )+(?:final )?[a-z]+|answers?)"
+_OBJECT = r"(?:it|this|that|[a-z]\b|(?:(?:your|the|each|all|any|both) )+(?:final )?[a-z]+|answers?)"
 _VERB = rf"(?:round(?:ed|ing)?|giv(?:e|ing)|write|express(?:ed)?|state|leave|answer)(?: off| up| down)?(?: {_OBJECT})?"
 _NO_UNIT = r"(?!(?:if|when|where|as|and|then|is|was|are|did|does|do|will|would|in|for|to|how|what|gives|equals)\b)"
+_TO = r"(?:\b(?:(?:up ?)?to|with|in|keep) (?:the )?|(?<=\())"
 _ENGLISH = (
-    rf"(?:(?:and|then|please|remember to) )*(?:\b{_VERB}(?: off| up| down)?(?: as a (?:decimal|percent(?:age)?))?,? )?"
-    r"(?:(?:correct|rounded|accurate)(?: off| up| down)? )?\b(?:"
-    rf"(?:up ?)?to (?:the )?(?P<decimals>{_COUNT}) ?(?:decimal(?: places?| points?|s)?|places? of decimals?|d\.? ?p)\b"
-    rf"|to (?P<figures>{_COUNT}) ?(?:sig(?:nificant|\.)? (?:fig(?:ure)?s?|digits?)|s\.? ?f)\b"
-    rf"|to (?:the )?(?:(?:nearest|closest)\b|(?={_SIZE} place\b)|(?=(?:a )?whole number))"
-    rf"(?P<size>(?: ?\$?\d[\d,]*(?:[./]\d+)?|[ -]?{_SIZE})*)(?: of(?: an?)?| an?\b)?"
+    rf"(?:(?:and|then|please|remember to) ){{0,3}}"
+    rf"(?:\b{_VERB}(?: off| up| down)?(?: as a (?:decimal|percent(?:age)?))?,? )?"
+    r"(?:(?:correct|rounded|accurate)(?: off| up| down)? )?(?:"
+    rf"{_TO}(?P<decimals>{_COUNT}) ?(?:decimal(?: places?| points?|s)?|places?(?: of decimals?|(?=[.?]|$))|d\.? ?p)\b"
+    rf"|{_TO}(?P<figures>{_COUNT}) ?(?:sig(?:nificant|\.)? (?:fig(?:ure)?s?|digits?)|s\.? ?f)\b"
+    rf"|(?:\bto (?:the )?(?:(?:nearest|closest|(?<=up to the )next)\b|(?={_SIZE} place\b)|(?=(?:a )?whole number))"
+    rf"|(?<=\()nearest\b)(?P<size>(?: ?\$?\d[\d,]*(?:[./]\d+)?)?(?:[ -]?{_SIZE}){{0,3}})(?: of(?: an?)?| an?\b)?"
     r"(?: ?(?:whole|square|cubic|full)\b)?"
     rf"(?: ?(?P<unit>%|per ?cent(?:age)?(?: point)?|{_NO_UNIT}[a-z]+(?:/[a-z]+| per [a-z]+|\^[23])?))?(?: place\b)?"
     r")(?:,? (?:if|where|when|as) (?:necessary|needed|appropriate|required))?"
 )
 _CHINESE = (
-    r"(?:(?:最后|计算)?(?:得数|结果|答案|商|积)|百分号前面?|请|要求?|[用按]?\"?(?:四舍五入|进一|去尾)\"?法?|除不尽[的时]|,|，)*(?:"
+    r"(?:(?:最后|计算)?(?:得数|结果|答案|商|积)|百分号前面?|请|要求?|[用按]?\"?(?:四舍五入|进一|去尾)\"?法?|除不尽[的时]|,|，){0,6}(?:"
     rf"(?:保留|精确)到?(?:小数点后)?(?P<decimals>{_COUNT})位(?!有效)(?:小数)?|保留(?P<figures>{_COUNT})[位个]有效数字"
-    r"|(?:保留|精确|四舍五入|(?<=四舍五入))到?(?:(?P<fraction>[十百千万])分位|整?(?P<size>[个十百千万亿]{1,2})[位数]|"
+    r"|(?:保留(?![\d元角分吨天个])|精确|四舍五入取?|(?<=四舍五入))到?(?:(?P<fraction>[十百千万])分位|整?(?P<size>[个十百千万亿]{1,2})[位数]|"
     r"(?P<amount>[01][\d.]*)?(?P<unit>%|(?:整|(?<=[到\d]))(?:(?:[平立]方)?[千分厘毫]?[米克升]|[数元角分吨天个]|小时|分钟)?))"
     r"|省略\"?(?P<omitted>[十百千万亿]{1,2})\"?位?后面的尾数)"
 )
@@ -73,11 +76,17 @@ _NAMES_THE_GIVEN = caseless(
 _STATES_THE_RESULT = caseless(
     r"[ ,，]*(?:(?:it )?(?:is|was|gives|equals|becomes) |[后约]*[是得为]到?|.{0,5}近似[值数][是为])\$?\d"
 )
-_ENDS_THE_CLAUSE = re.compile(rf" ?(?:$|[,，:;)\]=≈{HAN}]|(?:how|what|is)\b)", re.IGNORECASE)
+_ENDS_THE_CLAUSE = re.compile(
+    rf" ?(?:$|[,，:;)\]=≈{HAN}]|(?:how|what|is|do|does|did|will|and show)\b|[\d.]+$)", re.IGNORECASE
+)
 _MEASURE = caseless(
     r"%|per ?cent|.*(?:[/^]| per |met(?:er|re)|lit(?:er|re)|gram)|"
     r"(?:number|integer|unit|degree|mile|ounce|ton(?:ne)?|gallon|pint|quart|cup|week|month|year|rupee|yen|mph|lb|oz|ft)s?$"
 )
+_PADDING = caseless(
+    r"(?:if|where|when) (?:necessary|needed)|please|(?:your|the) answers? (?:should|must) be|and show .*"
+)
+_TOLD_IN = caseless(r"\d ?([a-z]+|[厘毫]?米)")
 _ASKED_IN = caseless(r"(?:how many(?: more| fewer)?|\bin) ([a-z]+)|(?:多少|几)([万亿]|[厘毫]?米|[元角分])")
 _PERCENTAGE = caseless(r"what per ?cent|(?:the|a) per ?cent|百分之几|百分[号比数]|(?:多少|\( ?\))%|(?<![效频速功])率")
 _DIRECTION = caseless(
@@ -107,11 +116,16 @@ def _is_instruction(phrase: str, before: str, after: str) -> bool:
     if _STATES_THE_RESULT.match(after) or not _ENDS_THE_CLAUSE.match(after):
         return False
     rest = before + after
-    stands_apart = (
+    stands_apart = _is_all_instruction(rest) or (
         not re.search(r"\w", rest) or before.rstrip().endswith(("(", "[")) or re.search("answer|得数|结果", phrase)
     )
     is_midway = re.search(r"\b(?:is|are|was|were) $", before) and re.search(r"\d", after)
     return bool(stands_apart or (_ASKS.search(rest) and not is_midway))
+
+
+def _is_all_instruction(rest: str) -> bool:
+    """Whether the rest of its sentence only pads it."""
+    return not _PADDING.sub("", rest).strip(" ,，.;()[]")
 
 
 def _without(text: TrackedText, match: re.Match[str], before: str, after: str) -> TrackedText:
@@ -120,7 +134,9 @@ def _without(text: TrackedText, match: re.Match[str], before: str, after: str) -
     end = match.end() + len(after) - len(after.lstrip(" ,，") if before.rstrip()[-1:] in "(,，" else after)
     if text.string[start - 1 : start] in ("(", "[") and (closer := re.match(r"[.。]? ?[)\]]", text.string[end:])):
         start, end = len(text.string[: start - 1].rstrip(" ")), end + closer.end()
-    if not re.search(r"\w", before + after):
+    if _is_all_instruction(before + after) and re.search(r"\w", before + after):
+        start, end = match.start() - len(before), match.end() + len(after)
+    if _is_all_instruction(before + after):
         end += len(text.string[end:]) - len(text.string[end:].lstrip(".!。:"))
     joins_words = start > 0 and text.string[end : end + 1].isalnum()
     stripped = text.edit([(start, start, " " * joins_words), (start, end, "")])
@@ -164,7 +180,7 @@ def _place(size: str, unit: str, question: str, story: str) -> Fraction:
     for word in re.findall(r"\d[\d,]*(?:\.\d+|/[1-9]\d*)?|[a-z]+|[^\W\d]", size):
         word = word.removesuffix("s")
         place *= Fraction(word.replace(",", "")) if word[0].isdecimal() else _MULTIPLES.get(word, 1)
-        place /= _PARTS.get(word, 1)
+        place = 1 / (place * _PARTS[word]) if word in _PARTS and place else place  # a ten-thousandth
     asked = [_singular(match[1] or match[2]) for match in _ASKED_IN.finditer(question)]
     for word in asked:
         if word in ("thousand", "million", "billion", "万", "亿") and place >= _MULTIPLES[word]:
@@ -174,6 +190,11 @@ def _place(size: str, unit: str, question: str, story: str) -> Fraction:
     dimension, worth = _UNITS[name]
     if named := [_UNITS[word][1] for word in asked if _UNITS.get(word, ("",))[0] == dimension]:
         return place * worth / named[-1]
+    told = {
+        _UNITS[word][1] for word in map(_singular, _TOLD_IN.findall(story)) if _UNITS.get(word, "?")[0] == dimension
+    }
+    if len(told) == 1 and dimension != "money":
+        return place * worth / told.pop()
     has_small_change = re.search(r"(?i)\d ?(?:p|¢|cents?|pence)(?![a-z])", story)
     in_small_change = has_small_change and not re.search(r"(?i)\$|dollar|pound|euro", story) and worth < 1
     return place * worth * (100 if in_small_change else 1) if dimension == "money" else place

@@ -130,7 +130,7 @@ def check_min_confidence(min_confidence: float) -> None:
 def _quantities(problem: Problem, used: Collection[Source | None] = ()) -> list[SolvedQuantity]:
     limits = [quantity.start for quantity in problem.quantities[1:]] + [len(problem.text)]
     found = []
-    for index, (q, limit) in enumerate(zip(problem.quantities, limits, strict=True)):
+    for index, (q, limit) in enumerate(zip(problem.quantities, limits, strict=False)):
         value = format_exact(float(q.value) if q.irrational else q.value)
         words = q.text if problem.written else phrase(problem.text, q, limit)
         found.append(SolvedQuantity(q.text, value, q.start, q.end, Source("quantity", index) in used, words))

@@ -15,8 +15,8 @@ from ..algebra.parsing import parse_equation
 from ..errors import MwpError, ProblemError
 from ..reading import read_parts, read_problem
 from ..reading.language import is_wordless
-from ..reading.problem import PLACEHOLDER, QUANTITY_KINDS, Problem, Unreadable
-from ..settings import Settings
+from ..reading.problem import PLACEHOLDER, Problem, Unreadable
+from ..settings import QUANTITY_KINDS, Settings
 from .answers import refusal, written_solution
 from .labelling.alignment import align
 from .labelling.supervision import Path, gold_path

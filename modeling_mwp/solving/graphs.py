@@ -14,8 +14,8 @@ import numpy as np
 
 from ..errors import MwpError
 from ..telemetry import onnx_runtime
+from .locating import GRAPHS_NAME
 
-GRAPHS_NAME = "graphs.zip"
 VERSION = 1  # of what the graphs take and give
 WEIGHT_LEVELS = 64  # more would overflow the 16-bit sums of CPUs that have no int8 instructions
 STATE = ("question", "taken", "vectors", "values", "present", "parts")

@@ -13,6 +13,7 @@ from ..telemetry import silence_the_hub
 
 BUNDLED = Path(__file__).parents[1] / "pretrained"
 WEIGHTS_NAME = "model.safetensors"
+GRAPHS_NAME = "graphs.zip"
 TRAINING_NAME = "training.json"
 
 
@@ -48,7 +49,7 @@ def _download(name: str, revision: str | None) -> Path:
     try:
         folder = Path(hf_hub_download(name, "config.json", revision=revision)).parent
         _check_config(folder, name)
-        files = ["*config.json", "tokenizer.json", WEIGHTS_NAME, TRAINING_NAME, "graphs.zip"]
+        files = ["*config.json", "tokenizer.json", WEIGHTS_NAME, TRAINING_NAME, GRAPHS_NAME]
         return Path(snapshot_download(name, revision=folder.name, allow_patterns=files, ignore_patterns="*/*"))
     except errors.HFValidationError:
         raise MwpError(f"there is no model folder {name}") from None

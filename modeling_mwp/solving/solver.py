@@ -6,12 +6,12 @@ from itertools import chain
 from typing import Any, TypeVar
 
 from ..errors import ProblemError
+from ..reading.columns import split_row
 from .answers import check_min_confidence, combine, make_solution, refusal
 from .features import Batch, Featurizer
 from .search import Found, check_top_k
 from .solution import Solution
 
-TEXT_FIELDS = ("problem", "question", "text")
 Item = TypeVar("Item")
 
 
@@ -67,10 +67,7 @@ class Solver:
 
 def _split(item: Any, column: str | None) -> tuple[Any, dict[str, Any]]:
     """An input's text and, if it is a row, its other fields."""
-    if not isinstance(item, Mapping):
-        return item, {}
-    names = TEXT_FIELDS if column is None else (column,)
-    if (name := next((name for name in names if name in item), None)) is None:
-        cause = f"the row has no field {' or '.join(map(repr, names))}: name the right one with column="
-        return ProblemError(cause), dict(item)
-    return item[name], {key: value for key, value in item.items() if key != name}
+    try:
+        return split_row(item, column) if isinstance(item, Mapping) else (item, {})
+    except ProblemError as error:
+        return ProblemError(f"{error}: name the field that holds the problem with column="), dict(item)

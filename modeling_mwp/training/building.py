@@ -33,8 +33,11 @@ def _load_encoder(recipe: Recipe) -> tuple[Any, Any]:
             raise MwpError(f"its config has no {', '.join(unknown)}")
         if config.is_encoder_decoder:
             raise MwpError("it is an encoder-decoder model, and an encoder alone is needed")
+        # Each architecture has its own names for its dropouts.
+        dropouts = [name for name, value in vars(config).items() if "dropout" in name and isinstance(value, float)]
+        changes: Any = {} if recipe.encoder_dropout is None else dict.fromkeys(dropouts, float(recipe.encoder_dropout))
         encoder, report = AutoModel.from_pretrained(
-            recipe.encoder, dtype=torch.float32, output_loading_info=True, **recipe.encoder_settings
+            recipe.encoder, dtype=torch.float32, output_loading_info=True, **changes | recipe.encoder_settings
         )
         if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
             logger.warning("%d of the encoder's weights are not pretrained, such as %s", len(missing), missing[0])
@@ -82,7 +85,8 @@ def _with_additions(model: MwpModel, additions: dict[str, Any]) -> MwpModel:
 
 def build(recipe: Recipe, languages: Sequence[str]) -> tuple[MwpModel, MwpProcessor]:
     if recipe.start_from is not None:
-        if fixed := sorted({*recipe.model} - {*ADDABLE}) + ["encoder_settings"] * bool(recipe.encoder_settings):
+        changed = {"encoder_settings": recipe.encoder_settings, "encoder_dropout": recipe.encoder_dropout is not None}
+        if fixed := sorted({*recipe.model} - {*ADDABLE}) + [name for name in changed if changed[name]]:
             raise MwpError(f"start_from keeps that checkpoint's settings: remove {', '.join(fixed)}")
         model, old = load_pretrained(recipe.start_from)
         model = _with_additions(model, recipe.model) if recipe.model else model

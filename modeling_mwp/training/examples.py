@@ -23,7 +23,7 @@ OVERLAPS = "matches a validation or test problem"
 
 
 @dataclass(frozen=True)
-class Example:
+class LabelledProblem:
     problem: str
     equation: str | None  # None for a text that has no answer
     features: Features
@@ -35,7 +35,7 @@ class Preparer:
         self.processor, self.excluded, self.max_tokens = processor, excluded, max_tokens
         self.overlap = Overlap(excluded)
 
-    def example(self, text: str, equation: str | None) -> Example:
+    def example(self, text: str, equation: str | None) -> LabelledProblem:
         featurizer = self.processor.featurizer
         if self.overlap.matches(text):
             raise ProblemError(OVERLAPS)
@@ -44,9 +44,9 @@ class Preparer:
         if self.max_tokens is not None and len(features.input_ids) > self.max_tokens:
             raise ProblemError("is longer than max_train_tokens")
         labels = [[]] if equation is None else featurizer.labels(problem, equation)
-        return Example(text, equation, features, labels)
+        return LabelledProblem(text, equation, features, labels)
 
-    def examples(self, rows: Iterable[Mapping[str, Any]], dropped: Counter[str]) -> Iterator[Example]:
+    def examples(self, rows: Iterable[Mapping[str, Any]], dropped: Counter[str]) -> Iterator[LabelledProblem]:
         """The usable rows. The others are counted in `dropped`, by reason."""
         for row in rows:
             try:
@@ -63,7 +63,7 @@ class Preparer:
         tokenizer = self.processor.featurizer.tokenizer.to_str()
         return digest(repr((code, tokenizer, self.processor.to_json_string(), self.excluded, self.max_tokens)))
 
-    def cached(self, rows: Rows) -> tuple[list[Example], dict[str, int]]:
+    def cached(self, rows: Rows) -> tuple[list[LabelledProblem], dict[str, int]]:
         path = cached_assets_path("mwp-deepsets", subfolder="examples") / f"{digest(self._key + repr(rows))}.json"
         try:
             saved = read_json(path)
@@ -72,7 +72,7 @@ class Preparer:
             made = [vars(one) | {"features": asdict(one.features)} for one in self.examples(rows, dropped)]
             write_json(path, {"examples": made, "dropped": dict(dropped.most_common())}, indent=None)
             saved = read_json(path)  # so that lists and tuples are the same, cached or not
-        examples = [Example(**row | {"features": Features(**row["features"])}) for row in saved["examples"]]
+        examples = [LabelledProblem(**row | {"features": Features(**row["features"])}) for row in saved["examples"]]
         return examples, saved["dropped"]
 
 

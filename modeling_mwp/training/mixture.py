@@ -13,7 +13,8 @@ from ..data.sources import HELD_OUT, Rows, Sources
 from ..data.unanswerable import spoil
 from ..errors import MwpError, ProblemError
 from ..processing import MwpProcessor
-from .examples import Example, Preparer, digest
+from ..solving.solver import by_length
+from .examples import LabelledProblem, Preparer, digest
 from .recipe import Recipe
 
 POOL = 64  # batches that are sorted by length together
@@ -43,7 +44,7 @@ class Mixture:
         self.recipe = recipe
         excluded = [row["problem"] for name in recipe.exclude for row in sources.load(name)]
         self.preparer = Preparer(processor, excluded, recipe.max_train_tokens)
-        self.examples: dict[str, list[Example]] = {}
+        self.examples: dict[str, list[LabelledProblem]] = {}
         self.report: dict[str, dict[str, object]] = {}
         for name, rows in train.items():
             self.examples[name], dropped = self.preparer.cached(rows)
@@ -59,13 +60,13 @@ class Mixture:
         sample = [augment(row["problem"], rng) for row in generate_problems(50, 1)]
         self.digest = digest(repr((self.examples, sample if recipe.generated or recipe.augment else None)))
 
-    def _share(self, name: str, epoch: int) -> list[Example]:
+    def _share(self, name: str, epoch: int) -> list[LabelledProblem]:
         """A source's part of an epoch. A share below one goes on, next epoch, where it left off."""
         examples = random.Random(f"{self.recipe.seed} {name}").sample(self.examples[name], len(self.examples[name]))
         places = range(epoch * self.shares[name], (epoch + 1) * self.shares[name])
         return [examples[place % len(examples)] for place in places]
 
-    def _augmented(self, example: Example, rng: random.Random) -> Example:
+    def _augmented(self, example: LabelledProblem, rng: random.Random) -> LabelledProblem:
         if example.equation is None or rng.random() >= self.recipe.augment:
             return example
         try:
@@ -73,14 +74,14 @@ class Mixture:
         except ProblemError:
             return example
 
-    def _generated(self, rng: random.Random) -> Iterator[Example]:
+    def _generated(self, rng: random.Random) -> Iterator[LabelledProblem]:
         while True:
             dropped: Counter[str] = Counter()
             yield from self.preparer.examples(generate_problems(200, rng.randrange(1, 2**62)), dropped)
             if dropped.total() == 200:
                 raise MwpError(f"no generated problem can be trained on: {dropped.most_common(1)[0][0]}")
 
-    def batches(self, epoch: int) -> list[list[Example]]:
+    def batches(self, epoch: int) -> list[list[LabelledProblem]]:
         recipe, rng = self.recipe, random.Random(f"{self.recipe.seed} {epoch}")
         examples = [self._augmented(one, rng) for name in self.examples for one in self._share(name, epoch)]
         examples += itertools.islice(self._generated(rng), recipe.generated)
@@ -90,9 +91,9 @@ class Mixture:
             raise MwpError(f"the data is too little to make {recipe.unanswerable} unanswerable problems an epoch")
 
         rng.shuffle(examples)
-        batches = []
+        batches: list[list[LabelledProblem]] = []
         for start in range(0, len(examples), POOL * recipe.batch_size):
-            pool = sorted(examples[start : start + POOL * recipe.batch_size], key=lambda e: len(e.features.input_ids))
-            batches += [pool[place : place + recipe.batch_size] for place in range(0, len(pool), recipe.batch_size)]
+            pool = examples[start : start + POOL * recipe.batch_size]
+            batches += by_length(pool, lambda example: len(example.features.input_ids), recipe.batch_size)
         rng.shuffle(batches)
         return batches

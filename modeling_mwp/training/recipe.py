@@ -26,6 +26,7 @@ class Recipe:
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     encoder_settings: dict[str, Any] = field(default_factory=dict)
+    encoder_dropout: float | None = None
     start_from: str | None = None
     model: dict[str, Any] = field(default_factory=dict)
     question: str = "asking"

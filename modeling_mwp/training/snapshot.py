@@ -1,7 +1,6 @@
 """A run's state in one safetensors file, replaced atomically, so that a killed run resumes exactly."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +13,10 @@ from filelock import FileLock
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 
+from ..atomic import DRAFTS_NAME, staging
 from ..errors import MwpError
 
 SNAPSHOT_NAME = "snapshot.safetensors"
-DRAFTS_NAME = ".mwp-drafts"
 
 
 @dataclass
@@ -39,23 +38,6 @@ def run_lock(folder: Path) -> Iterator[None]:
     with FileLock(folder / "run.lock", blocking=False):
         shutil.rmtree(folder / DRAFTS_NAME, ignore_errors=True)
         yield
-
-
-@contextmanager
-def staging(folder: Path) -> Iterator[Path]:
-    """Where to write files that then replace those of `folder`, each whole.
-
-    Libraries give their temporary files random names. Under this fixed one, the next run finds what a killed one left.
-    """
-    drafts = folder / DRAFTS_NAME
-    shutil.rmtree(drafts, ignore_errors=True)
-    drafts.mkdir()
-    yield drafts
-    for draft in list(drafts.iterdir()):
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(folder / draft.name)
-    drafts.rmdir()
 
 
 def save_snapshot(folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:

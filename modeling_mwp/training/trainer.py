@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import torch
 from accelerate import Accelerator
@@ -15,6 +16,7 @@ from accelerate.tracking import get_available_trackers
 from accelerate.utils import DistributedDataParallelKwargs, GradientAccumulationPlugin, gather_object
 from tqdm import tqdm
 
+from ..atomic import staging
 from ..checkpoints import quiet, save_pretrained, write_json
 from ..data.sources import Rows, Sources
 from ..errors import MwpError
@@ -27,10 +29,10 @@ from ..solving.locating import TRAINING_NAME, locate, read_json
 from .building import build, encoder_licence
 from .calibration import fit_calibration
 from .cpu import tune_for_training
-from .examples import Example, digest
+from .examples import LabelledProblem, digest
 from .mixture import Mixture, load_sources
 from .recipe import Recipe
-from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot, staging
+from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot
 
 LOG_EVERY = 20
 
@@ -121,12 +123,12 @@ class Run:
         folder.mkdir(parents=True, exist_ok=True)
         accelerator.init_trackers(recipe.name, {key: str(value) for key, value in identity.items()})
 
-    def _batches(self) -> Iterator[list[Example]]:
+    def _batches(self) -> Iterator[list[LabelledProblem]]:
         while self.progress.update < self.total:
             epoch, done = divmod(self.progress.update, self.mixture.batches_per_epoch)
             yield from self.mixture.batches(epoch)[done : done + self.total - self.progress.update]
 
-    def _update(self, batch: list[Example]) -> torch.Tensor:
+    def _update(self, batch: list[LabelledProblem]) -> torch.Tensor:
         """The processes share each batch, so `batch_size` means the same however many there are."""
         accelerator, recipe, update = self.accelerator, self.recipe, self.progress.update
         rng = random.Random(f"{recipe.seed} update {update}")
@@ -158,7 +160,7 @@ class Run:
     def _validate(self) -> None:
         outcomes = {name: self._outcomes(rows) for name, rows in self.validation.items()}
         accuracies = {name: fmean(right for _, right in found) for name, found in outcomes.items()}
-        entry = {
+        entry: dict[str, Any] = {
             "update": self.progress.update,
             "epoch": self.progress.update / self.mixture.batches_per_epoch,
             "accuracy": fmean(accuracies.values()),
@@ -170,8 +172,7 @@ class Run:
             entry["calibration"] = fit_calibration([p for p, _ in answered], [right for _, right in answered])
             if self.accelerator.is_main_process:
                 self.model.config.calibration = entry["calibration"]
-                with staging(self.folder) as drafts:
-                    save_pretrained(self.model, self.processor, drafts)
+                save_pretrained(self.model, self.processor, self.folder)
                 self.model.config.calibration = [1.0, 0.0]
         self.progress.history.append(entry)
         self.accelerator.log({f"validation/{name}": value for name, value in accuracies.items()}, self.progress.update)

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from modeling_mwp.algebra.canonical import canonical_form, equivalent, fingerprint
+from modeling_mwp.algebra.canonical import equivalent, fingerprint
 from modeling_mwp.algebra.expression import Number, Operation, Source, evaluate, format_expression, operations
 from modeling_mwp.algebra.parsing import parse_equation
 from modeling_mwp.errors import ProblemError
@@ -80,12 +80,11 @@ def rewritten(node, rng):
 
 @seeded
 @given(expressions([*"++--**//", "mod"]), st.integers(0, 1000))
-def test_rewriting_by_the_laws_keeps_form_and_fingerprint(expression, seed):
+def test_rewriting_by_the_laws_keeps_the_fingerprint(expression, seed):
     assume(value_or_none(expression) is not None)
     rng = random.Random(seed)
     other = rewritten(rewritten(expression, rng), rng)
     assert fingerprint(other) == fingerprint(expression)
-    assert canonical_form(other) in (None, canonical_form(expression))
 
 
 @settings(derandomize=True, max_examples=10, deadline=None)
@@ -94,7 +93,7 @@ def test_forms_are_equal_exactly_when_values_on_random_inputs_are(many, seed):
     rng = random.Random(seed)
     inputs = {value: Number(Fraction(rng.randrange(1, 10**9), rng.randrange(1, 10**9))) for value in (3, 5)}
     defined = [one for one in many if value_or_none(one) is not None]
-    pairs = {(canonical_form(one), evaluate(with_leaves(one, lambda n: inputs[n.value]))) for one in defined}
+    pairs = {(fingerprint(one), evaluate(with_leaves(one, lambda n: inputs[n.value]))) for one in defined}
     assert len(pairs) == len({form for form, _ in pairs}) == len({value for _, value in pairs})
 
 
@@ -115,13 +114,11 @@ def test_forms_are_equal_exactly_when_values_on_random_inputs_are(many, seed):
 )
 def test_equivalence(first, second, same):
     assert equivalent(tied(first), tied(second)) == same
-    assert (canonical_form(tied(first)) == canonical_form(tied(second))) == same
 
 
-def test_past_the_size_limit_the_fingerprint_decides():
+def test_a_product_too_large_to_expand_is_compared_all_the_same():
     sums = [f"({n}+{n + 1})" for n in range(3, 43, 2)]
     large = tied("*".join(sums))
-    assert canonical_form(large) is None
     assert equivalent(large, tied("*".join(reversed(sums))))
     assert not equivalent(large, tied("*".join(sums).replace("+", "-", 1)))
 

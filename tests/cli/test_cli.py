@@ -182,6 +182,6 @@ def test_calibration_error_and_coverage():
 )
 def test_the_command_imports_only_what_it_needs(arguments, absent):
     code = f"import atexit, sys; atexit.register(lambda: print({absent!r} in sys.modules))\n"
-    code += "import mwp_command; mwp_command.main()"
+    code += "from modeling_mwp.cli.main import mwp; mwp()"
     done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True)
     assert done.stdout.endswith("\nFalse\n")

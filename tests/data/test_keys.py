@@ -120,7 +120,7 @@ def test_evaluate_writes_each_row_with_its_mark(tmp_path):
 def test_evaluating_a_file_needs_no_heavy_library(tmp_path):
     (tmp_path / "a.csv").write_text(f"problem,answer\n{JARS},21")
     code = "import sys; sys.modules.update(dict.fromkeys(['torch', 'transformers', 'datasets']))\n"
-    code += "import mwp_command; mwp_command.main()"
+    code += "from modeling_mwp.cli.main import mwp; mwp()"
     arguments = ["evaluate", "--input", tmp_path / "a.csv", "--output", tmp_path / "a.xlsx", "--json"]
     figures = json.loads(subprocess.check_output([sys.executable, "-c", code, *arguments]))
     assert [figures[name] for name in ("correct", "gold_equation_accuracy", "expression_accuracy")] == [1, None, None]

@@ -11,12 +11,13 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import pytest
 from click.testing import CliRunner
 
-from modeling_mwp.data import BENCHMARKS, download, load_benchmark, load_corpus, load_problems, load_with_report
+from modeling_mwp.data import BENCHMARKS, load_benchmark, load_corpus, load_problems, load_with_report
+from modeling_mwp.data.benchmarks import download
 from modeling_mwp.data.benchmarks.gsm8k import chain_solution
 from modeling_mwp.data.benchmarks.mathqa import formula_to_equation
 from modeling_mwp.data.corpus import load_corpus_with_report
 from modeling_mwp.data.coverage import UNEXPLAINED, main, measure_coverage
-from modeling_mwp.data.schema import BAD_EQUATION, FEATURES, MISSES_ANSWER, NO_EQUATION, gives_answer
+from modeling_mwp.data.schema import BAD_EQUATION, MISSES_ANSWER, NO_EQUATION, gives_answer
 from modeling_mwp.errors import MwpError
 
 CSV = (
@@ -88,7 +89,9 @@ def test_every_benchmark_has_the_one_schema(data_dir, name, sizes):
     dataset = load_benchmark(name, data_dir)
     assert dataset.num_rows == sizes
     for split in dataset.values():
-        assert split.features == FEATURES
+        assert {name: kind.dtype for name, kind in split.features.items()} == dict.fromkeys(
+            ("id", "problem", "equation"), "string"
+        ) | {"answer": "float64"}
         assert len(set(split["id"])) == len(split)
 
 

@@ -8,11 +8,6 @@ import pytest
 import torch
 from click.testing import CliRunner
 from filelock import FileLock
-from reproduction import running
-from reproduction.command import reproduce, tables
-from reproduction.plan import Experiment, Plan, load_plan
-from reproduction.results import Finished
-from reproduction.tables import accuracy_table, breakdown_table, claims_table
 from tiny import PROBLEMS, save_tiny_encoder
 
 from modeling_mwp.evaluation.scoring import score
@@ -20,6 +15,11 @@ from modeling_mwp.loading import load_solver
 from modeling_mwp.settings import Settings
 from modeling_mwp.training.recipe import Recipe, load_recipe
 from modeling_mwp.training.trainer import Run
+from reproduction import running
+from reproduction.command import reproduce, tables
+from reproduction.plan import Experiment, Plan, load_plan
+from reproduction.results import Finished
+from reproduction.tables import accuracy_table, breakdown_table, claims_table
 
 ROOT = Path(__file__).parents[2]
 ANSWERS = [21, 49, 9, 22, 37]

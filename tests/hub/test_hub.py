@@ -109,9 +109,8 @@ def test_with_the_package_there_is_no_flag_no_prompt_and_no_remote_code(python, 
 
         from transformers import AutoModel, AutoProcessor, AutoTokenizer
 
-        from modeling_mwp.registration import register
+        import modeling_mwp  # noqa: F401
 
-        register()
         loaded = [auto.from_pretrained(name) for auto in (AutoModel, AutoProcessor, AutoTokenizer)]
         assert "transformers_modules" not in sys.modules
         return [type(one).__module__.partition(".")[0] for one in loaded]
@@ -280,6 +279,7 @@ def test_the_endpoint_handler_fails_a_bad_input_alone(python, published, tmp_pat
         import pytest
 
         sys.path.insert(0, folder)
+        sys.modules.update(torch=None, transformers=None)  # the container's own may be of any version
         from handler import EndpointHandler
 
         handler = EndpointHandler(folder)

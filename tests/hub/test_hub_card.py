@@ -53,7 +53,14 @@ def test_an_export_is_whole_and_keeps_float16_weights(bundled, exported):
 def test_the_code_that_travels_needs_only_torch_and_transformers(exported):
     files = list(exported.glob("*.py"))
     imported = {name for file in files for name in get_imports(file)} - sys.stdlib_module_names
-    assert imported <= {"torch", "transformers", "tokenizers", "numpy"}  # transformers brings the last two
+    assert imported <= {
+        "torch",
+        "transformers",
+        "tokenizers",
+        "numpy",
+        "huggingface_hub",
+        "safetensors",
+    }  # which it brings
     assert not {file.stem for file in files} & {"solver", *imported, *sys.stdlib_module_names}
 
 

@@ -1,4 +1,3 @@
-from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -12,6 +11,7 @@ from modeling_mwp.checkpoints import save_pretrained
 from modeling_mwp.configuration import MwpConfig
 from modeling_mwp.errors import MwpError, ProblemError
 from modeling_mwp.modeling import MwpModel
+from modeling_mwp.network.decoder import State
 from modeling_mwp.network.losses import teacher_force
 from modeling_mwp.network.values import work_out
 from modeling_mwp.processing import MwpProcessor, to_tensors
@@ -49,7 +49,7 @@ def test_a_tiny_model_overfits_multi_step_problems(settings):
 def test_the_question_changes_scores_only_with_guidance(guidance):
     model, processor = tiny(question_guidance=guidance)
     state = model.encode(**processor(TEXTS[0]))
-    other = replace(state, question=torch.randn_like(state.question))
+    other = state._replace(question=torch.randn_like(state.question))
     assert torch.equal(model.decoder.score(state).logits, model.decoder.score(other).logits) != guidance
     after = [model.decoder.advance(one, torch.tensor([[0, 3, 4]])).vectors for one in (state, other)]
     assert torch.equal(*after) != guidance
@@ -62,7 +62,7 @@ def test_the_count_mark_moves_to_the_operand_that_equals_the_number_of_terms():
     first = state = model.encode(**processor("The marks are 30, 40, 50 and 3. What is their mean?"))
     marked = []
     for left, right in ((4, 5), (8, 6), (9, 7)):
-        state = model.decoder.advance(state.map(torch.clone), torch.tensor([[0, left, right]]))
+        state = model.decoder.advance(state, torch.tensor([[0, left, right]]))
         changed = (state.vectors[0, :8] - first.vectors[0]).abs().amax(1) > 1e-5
         marked.append(first.values[0, changed].tolist())
     assert marked == [[2], [3, 3], [4]]
@@ -158,8 +158,8 @@ def test_the_papers_stopping_rule_ends_at_the_best_stop_score():
     state, stops = model.encode(**batch), []
     for _ in range(4):
         scores = model.decoder.score(state)
-        cell = torch.unravel_index(scores.logits[0, ..., 0].argmax(), scores.candidate.shape[1:])
-        stops.append(scores.stop[scores.candidate[0][cell]].item())
+        cell = torch.unravel_index(scores.logits[0, ..., 0].argmax(), scores.logits.shape[1:4])
+        stops.append(scores.stop[scores.cells == scores.logits[0, ..., 0].argmax()].item())
         state = model.decoder.advance(state, torch.stack(cell)[None])
     assert len(model.generate(**batch)[0][0].steps) == stops.index(max(stops)) + 1
 
@@ -167,7 +167,7 @@ def test_the_papers_stopping_rule_ends_at_the_best_stop_score():
 @pytest.mark.parametrize("constructor", ["deep_sets", "flattened", "ordered"])
 def test_the_teacher_forcing_loop_reads_no_value_back_from_the_device(constructor):
     model, processor = tiny(constructor=constructor, operators=ALL_OPERATORS, mark_used=True, value_features=True)
-    state = model.encode(**processor(TEXTS)).map(lambda tensor: tensor.to("meta"))  # any read of a value raises there
+    state = State(*(tensor.to("meta") for tensor in model.encode(**processor(TEXTS))))  # where any read raises
     after = model.decoder.to("meta").advance(state, torch.zeros(len(TEXTS), 3, dtype=torch.long, device="meta"))
     assert after.vectors.shape[1] == state.vectors.shape[1] + 1
 
@@ -242,20 +242,19 @@ def test_undefined_steps_are_never_candidates():
     assert possible["^"] == [[True, False], [True, False]]
 
 
-@pytest.mark.parametrize("xp", [torch, np])
 @pytest.mark.parametrize("op", ALL_OPERATORS)
 @np.errstate(all="ignore")
-def test_the_networks_values_follow_exact_arithmetic(op, xp):
+def test_the_networks_values_follow_exact_arithmetic(op):
     numbers = [Fraction(text) for text in ("0", "1", "-3", "7", "0.1", "0.3", "1/3", "2.5", "12")]
     for left in numbers:
         for right in numbers:
             if op == "^" and left < 0 and right.denominator > 1:
                 continue  # an odd root of a negative number can be written, but is no candidate of the network
-            value = work_out(xp, [op], *xp.asarray([float(left), float(right)], dtype=xp.float64))[0]
+            value = work_out([op], *torch.tensor([float(left), float(right)], dtype=torch.float64))[0]
             try:
                 assert value.item() == pytest.approx(float(apply(op, left, right)), rel=1e-9, abs=0)
             except ProblemError:
-                assert not xp.isfinite(value)
+                assert not torch.isfinite(value)
 
 
 @pytest.mark.parametrize("features", [True, False])

@@ -4,6 +4,7 @@ import os
 import runpy
 import shutil
 import socket
+import sys
 from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
@@ -173,9 +174,10 @@ def test_a_file_that_cannot_be_used_is_called_by_its_own_name(checkpoint, tmp_pa
 
 
 def test_without_gradio_the_command_says_what_to_install(monkeypatch):
-    monkeypatch.setattr("modeling_mwp.cli.demo.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "gradio", None)
+    monkeypatch.delitem(sys.modules, "modeling_mwp.serving.demo.page", raising=False)
     result = CliRunner().invoke(mwp, ["demo"])
-    assert result.exit_code == 2 and "pip install gradio" in result.stderr
+    assert result.exit_code == 2 and "[demo]" in result.stderr
 
 
 def test_a_port_that_is_taken_gets_a_message():

@@ -27,7 +27,7 @@ def scripted(script, **settings):
     model, processor = tiny(constants=[], **settings)
     real = model.decoder.score
 
-    def score(state):
+    def score(state, hasty):
         scores = real(state)
         logits = torch.full_like(scores.logits, -math.inf)
         for row, values in enumerate(state.values.tolist()):

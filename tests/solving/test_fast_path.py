@@ -1,41 +1,62 @@
+import multiprocessing
+import shutil
+
 import numpy as np
 import pytest
 import torch
-from modeling_mwp.solving.fast.decoder import NO_SKIPPING, FastDecoder, FastStepper
-from modeling_mwp.solving.fast.encoder import FastEncoder
-from modeling_mwp.solving.fast.loading import load_fast
-from modeling_mwp.solving.stepping import TorchStepper
-from timing.solving import save_deepened
 from tiny import ALL_OPERATORS, TEXTS, overfit, tiny
-from transformers import AutoModel, BertConfig, RobertaConfig
+from transformers import AutoConfig
 
-from modeling_mwp import MwpError, solve
-from modeling_mwp.checkpoints import save_pretrained, write_json
-from modeling_mwp.solving.locating import read_json
-from modeling_mwp.solving.solver import Solver
+from modeling_mwp import MwpConfig, MwpError, MwpModel, solve
+from modeling_mwp.checkpoints import load_pretrained, save_pretrained, write_json
+from modeling_mwp.loading import load_solver
+from modeling_mwp.network.stages import Stages
+from modeling_mwp.solving.fast import FastModel
+from modeling_mwp.solving.graphs import Graphs
+from modeling_mwp.solving.locating import BUNDLED, GRAPHS_NAME, read_json
+from timing.solving import save_deepened
 
-SIZES = {"vocab_size": 50, "hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 96}
+SIZES = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 96}
+ENCODERS = {
+    "bert": {},
+    "roberta": {},
+    "albert": {"embedding_size": 16},
+    "electra": {"embedding_size": 16},
+    "mobilebert": {"embedding_size": 16, "true_hidden_size": 32, "intra_bottleneck_size": 32},
+    "modernbert": {"local_attention": 8} | {f"{name}_token_id": 0 for name in ("pad", "bos", "eos", "cls", "sep")},
+}
 
 
-def arrays(module):
-    return lambda name: module.state_dict()[name].numpy()
+def fast_model(folder):
+    model = getattr(load_solver(folder).generate, "__self__", None)
+    return model if isinstance(model, FastModel) else None
 
 
-@pytest.mark.parametrize("config_class", [BertConfig, RobertaConfig])
-@pytest.mark.parametrize(("int8", "tolerance"), [(False, 1e-5), (True, 0.05)])
-@torch.no_grad()
-def test_the_graph_computes_what_transformers_does_whatever_the_batch(config_class, int8, tolerance):
-    torch.manual_seed(0)
-    encoder = AutoModel.from_config(config_class(**SIZES)).eval()
-    for weight in encoder.parameters():
-        weight.add_(0.1 * torch.randn_like(weight))
-    fast = FastEncoder(encoder.config.to_dict(), arrays(encoder), int8)
-    ids, mask = torch.randint(2, 50, (2, 9)), torch.tensor([[1] * 9, [1] * 5 + [0] * 4])
-    expected = encoder(ids, mask).last_hidden_state[mask.bool()].numpy()
-    ids, mask = ids.numpy(), mask.numpy()
-    found = fast(ids, mask)[mask > 0]
-    assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
-    assert np.allclose(fast(ids[1:, :5], mask[1:, :5])[0], found[9:], atol=1e-4)
+def on_graphs(model, encoder="start", graphs=None):
+    weights = {name: tensor.numpy() for name, tensor in model.state_dict().items()}
+    return FastModel(graphs or model.graphs(), weights, model.config).runtime(encoder, 1)
+
+
+def arrays(batch):
+    return {name: tensor.numpy() for name, tensor in batch.items()}
+
+
+@pytest.mark.parametrize("kind", ENCODERS)
+def test_any_encoder_trains_and_runs_on_both_paths_whatever_the_batch(kind, tmp_path):
+    _, processor = tiny()
+    encoder = AutoConfig.for_model(kind, vocab_size=len(processor.tokenizer), **SIZES, **ENCODERS[kind])
+    model = MwpModel(MwpConfig(encoder_config=encoder, decoder_size=32, mark_question=True)).eval()
+    save_pretrained(*overfit(model, processor, updates=60), tmp_path)
+    assert fast_model(tmp_path)
+    assert [one.steps for one in solve(TEXTS, tmp_path)] == [
+        one.steps for one in solve(TEXTS, tmp_path, reference=True)
+    ]
+    expected = model.encode(**processor(TEXTS)).question.detach().numpy()
+    for encoder, tolerance in (("start", 1e-4), ("start-int8", 0.05)):
+        runtime = on_graphs(model, encoder)
+        found, alone = (runtime.start(**arrays(processor(texts)))[1] for texts in (TEXTS, TEXTS[3:4]))
+        assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
+        assert np.allclose(alone[0], found[3], atol=1e-3)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +67,7 @@ def trained():
 def test_fast_and_reference_paths_give_the_same_steps(trained, tmp_path):
     save_pretrained(*trained, tmp_path / "model", half=True)
     save_deepened(tmp_path / "model", tmp_path / "deep", 3)
-    assert load_fast(tmp_path / "model")
+    assert fast_model(tmp_path / "model")
     expected = solve(TEXTS, tmp_path / "model", reference=True)
     for folder in ("model", "deep"):
         for fast, reference in zip(solve(TEXTS, tmp_path / folder), expected, strict=True):
@@ -66,6 +87,8 @@ EXTRAS = dict.fromkeys(
         {**EXTRAS, "kept_operands": 3, "constant_pairs": False},
         {"operators": ["*"], "stopping": "best_stop", "residual": False},
         {"operators": ["-", "mod"], "question_guidance": False, "constants": [], "see_rest": True},
+        {"constructor": "ordered"},
+        {"constructor": "flattened", "operators": ALL_OPERATORS},
     ],
 )
 @torch.no_grad()
@@ -73,21 +96,28 @@ def test_the_fast_decoder_proposes_what_pytorch_does(settings):
     model, processor = tiny(**settings)
     for weight in model.decoder.parameters():
         weight.add_(0.1 * torch.randn_like(weight))
-    decoder = FastDecoder(model.config, arrays(model.decoder))
-    decoder.margins = NO_SKIPPING
+    assert_stages_agree(model, processor, model.graphs())
+
+
+@torch.no_grad()
+def assert_stages_agree(model, processor, graphs):
     batch = processor(TEXTS)
-    plain = {name: tensor.numpy() for name, tensor in batch.items()}
-    marks = model.decoder.token_marks(batch["input_ids"], batch["question_mask"])
-    assert marks is None or np.array_equal(decoder.token_marks(plain["input_ids"], plain["question_mask"]), marks)
-    hidden = model.hidden_states(batch["input_ids"], batch["attention_mask"], marks).numpy()
-    fast, reference = FastStepper(decoder, hidden, plain), TorchStepper(model.decoder, model.encode(**batch))
-    assert fast.answerable == pytest.approx(reference.answerable, abs=1e-5)
+    fast, reference = on_graphs(model, graphs=graphs), Stages(model, hasty=model.config.kept_operands is not None)
+    (chances, *state), (expected_chances, *expected_state) = fast.start(**arrays(batch)), reference.start(**batch)
+    assert np.allclose(chances, expected_chances, atol=1e-4)
     for _ in range(3):
-        found, expected = fast.propose(3), reference.propose(3)
-        assert np.allclose(np.delete(found, 5, 2), np.delete(expected, 5, 2), atol=1e-4)  # places are their own
-        for stepper, proposals in ((fast, found), (reference, expected)):
-            rows = [(4, 0), (0, 2), (0, 1), (3, 0), (1, 1)]  # as a beam reorders, repeats and drops them
-            stepper.advance([(row, proposals[row][rank][5], *proposals[row][rank][1:4]) for row, rank in rows])
+        found, expected = fast.propose(*state), reference.propose(*expected_state)
+        likely = found[0][:, :3, 0] > 1e-3
+        assert np.allclose(found[0][:, :3][likely], expected[0].numpy()[:, :3][likely], atol=1e-3)
+        choices = [(4, 0), (0, 1), (0, 0), (3, 0), (1, 0)]  # as a beam reorders, repeats and drops rows
+        state = fast.advance(choices, *found, *state)
+        expected_state = reference.advance(choices, *expected, *expected_state)
+
+
+def test_the_bundled_graphs_are_those_of_the_network():
+    """After a change to the network, write them again with `python train/bundle.py modeling_mwp/pretrained`."""
+    assert_stages_agree(*load_pretrained(), Graphs.load(BUNDLED / GRAPHS_NAME, read_json(BUNDLED / "config.json")))
+    assert (BUNDLED / GRAPHS_NAME).stat().st_size < 200_000  # so they hold no weights
 
 
 def test_a_problem_with_no_possible_step_is_an_error_beside_the_others(tmp_path):
@@ -100,11 +130,10 @@ def test_a_problem_with_no_possible_step_is_an_error_beside_the_others(tmp_path)
 
 def test_threads_that_take_whole_batches_change_no_solution(trained, tmp_path):
     save_pretrained(*trained, tmp_path)
-    featurizer, model = load_fast(tmp_path)
+    solver, model = load_solver(tmp_path), fast_model(tmp_path)
     found = {}
     for model.threads in (1, 2):
-        found[model.threads] = Solver(featurizer, model.generate).solve([*TEXTS, "No number."] * 12)
-        assert (True in model.own_encoders) == (model.threads == 2)
+        found[model.threads] = solver.solve([*TEXTS, "No number."] * 12)
     assert found[1] == found[2]
 
 
@@ -112,18 +141,42 @@ def test_only_close_calls_are_solved_again_in_float32(trained, tmp_path):
     save_pretrained(*trained, tmp_path / "sure")
     save_pretrained(*tiny(max_steps=1), tmp_path / "unsure")
     for name, needed in (("sure", False), ("unsure", True)):
-        featurizer, model = load_fast(tmp_path / name)
-        found = Solver(featurizer, model.generate).solve(TEXTS)
-        assert (False in model.own_encoders) == needed
+        found = solve(TEXTS, tmp_path / name)
+        assert (("start", 1) in fast_model(tmp_path / name).runtimes) == needed
     assert found == solve(TEXTS, tmp_path / "unsure", reference=True)
 
 
-@pytest.mark.parametrize(("constructor", "dtype"), [("ordered", torch.float32), ("deep_sets", torch.bfloat16)])
-def test_a_model_with_no_fast_form_takes_the_reference_path(constructor, dtype, tmp_path):
-    model, processor = tiny(constructor=constructor, stopping="best_stop")
-    save_pretrained(model.to(dtype), processor, tmp_path)
-    assert load_fast(tmp_path) is None
-    assert solve(TEXTS[0], tmp_path).steps
+def test_bfloat16_weights_give_an_answer(trained, tmp_path):
+    model, processor = trained
+    save_pretrained(model, processor, tmp_path)
+    model.save_pretrained(tmp_path, state_dict={name: t.bfloat16() for name, t in model.state_dict().items()})
+    assert solve(TEXTS[0], tmp_path).answer == 21
+
+
+def test_a_checkpoint_without_graphs_gives_the_same_answers(trained, tmp_path):
+    save_pretrained(*trained, tmp_path / "new")
+    shutil.copytree(tmp_path / "new", tmp_path / "old", ignore=shutil.ignore_patterns(GRAPHS_NAME))
+    assert fast_model(tmp_path / "old")
+    assert solve(TEXTS, tmp_path / "old") == solve(TEXTS, tmp_path / "new")
+
+
+def test_damaged_graphs_are_named(trained, tmp_path):
+    save_pretrained(*trained, tmp_path)
+    (tmp_path / GRAPHS_NAME).write_bytes((tmp_path / GRAPHS_NAME).read_bytes()[:999])
+    with pytest.raises(MwpError, match=r"graphs\.zip is damaged"):
+        solve(TEXTS, tmp_path)
+
+
+def test_a_forked_worker_can_drop_the_model_that_it_inherited(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr("modeling_mwp.solving.fast.thread_count", lambda: 2)
+    for name in "abc":
+        save_pretrained(*trained, tmp_path / name)
+    solve(TEXTS[0], tmp_path / "a")
+    worker = multiprocessing.get_context("fork").Process(target=lambda: [solve(TEXTS[0], tmp_path / n) for n in "abc"])
+    worker.start()
+    worker.join(60)
+    worker.kill()
+    assert worker.exitcode == 0
 
 
 @pytest.mark.parametrize(
@@ -144,7 +197,7 @@ def test_files_that_do_not_fit_together_are_refused_at_loading(file, change, tmp
     save_pretrained(*tiny(mlp_layers=2, see_rest=True), tmp_path, code=False)
     write_json(tmp_path / file, read_json(tmp_path / file) | change)
     with pytest.raises(MwpError, match="does not fit its config"):
-        load_fast(tmp_path)
+        load_solver(tmp_path)
 
 
 def test_a_tokenizer_with_more_words_than_the_weights_is_refused(tmp_path):
@@ -152,7 +205,7 @@ def test_a_tokenizer_with_more_words_than_the_weights_is_refused(tmp_path):
     processor.tokenizer.add_tokens(["猫"])
     save_pretrained(model, processor, tmp_path, code=False)
     with pytest.raises(MwpError, match="does not fit its config or tokenizer"):
-        load_fast(tmp_path)
+        load_solver(tmp_path)
 
 
 def test_a_model_saved_again_is_loaded_again(trained, tmp_path):

@@ -145,7 +145,7 @@ def test_what_a_run_was_writing_when_it_was_killed_is_removed(recipe, finished, 
 import os, pathlib, runpy, modeling_mwp.training.trainer
 
 def die(_, target, **options):  # like safetensors, which writes to a random name and then renames
-    pathlib.Path(target).with_name(".tmpAbc123").touch()
+    (target if target.is_dir() else target.parent).joinpath(".tmpAbc123").touch()
     os._exit(9)
 
 modeling_mwp.{writer} = die

@@ -1,12 +1,12 @@
 import pytest
 import torch
-from modeling_mwp.solving.fast.loading import load_fast
 from tiny import TEXTS, tiny, tiny_encoder_config, tiny_tokenizer
 from tokenizers import Tokenizer, models
 from transformers import BertModel, PreTrainedTokenizerFast
 
 from modeling_mwp import MwpError
 from modeling_mwp.checkpoints import load_pretrained, save_pretrained
+from modeling_mwp.loading import load_solver
 from modeling_mwp.reading import read_problem
 from modeling_mwp.training.vocabulary import add_chinese
 
@@ -44,7 +44,7 @@ def test_chinese_words_land_near_their_translations_and_english_is_untouched(don
         assert torch.cosine_similarity(english, table[vocabulary[word]]).argmax() == index
     assert torch.equal(table[vocabulary["，"]], table[vocabulary[","]])
 
-    for featurizer in (processor.featurizer, load_fast(tmp_path)[0]):
+    for featurizer in (processor.featurizer, load_solver(tmp_path).featurizer):
         tokens = processor.tokenizer.convert_ids_to_tokens(featurizer.features(read_problem(TEXT)).input_ids)
         assert tokens[2:-1] == ["<quant>", "猫", "，", "<quant>", "椅子", "。"]
 

@@ -2,12 +2,12 @@
 
 import hashlib
 import logging
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from huggingface_hub import constants, errors, utils
 
+from ...atomic import replacing
 from ...errors import MwpError
 from ...solving.locating import first_line
 
@@ -62,15 +62,9 @@ def _download(file: DataFile) -> Path:
     if (found := blob_id(content)) != file.blob:
         raise MwpError(f"the download of {url} has git blob id {found}, not {file.blob}: try again, or {remedy}")
     try:
-        _write_atomically(cached, content)
+        cached.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(cached) as draft:
+            draft.write_bytes(content)
     except OSError as error:
         raise MwpError(f"could not write to the cache {cached.parent} ({error}): set HF_HOME to another") from None
     return cached
-
-
-def _write_atomically(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-        partial = Path(scratch) / path.name
-        partial.write_bytes(content)
-        partial.replace(path)

@@ -1,10 +1,10 @@
-"""One record of MAWPS, SVAMP, ASDiv-A or Math23k as an `Example`."""
+"""One record of MAWPS, SVAMP, ASDiv-A or Math23k as an `KeyedProblem`."""
 
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..schema import Example, read_answer
+from ..schema import KeyedProblem, read_answer
 
 Record = Mapping[str, Any]
 
@@ -24,21 +24,21 @@ def _without_unknown(equation: str) -> str:
     return re.sub(r"^\s*[xX]\s*=|=\s*[xX]\s*$", "", equation).strip()
 
 
-def read_mawps(record: Record, place: str) -> Example:
+def read_mawps(record: Record, place: str) -> KeyedProblem:
     equation = _without_point_zero(_without_unknown(record["new_equation"]))
-    return Example(str(record["iIndex"]), tidy(record["sQuestion"]), tidy(equation), read_answer(record["answer"]))
+    return KeyedProblem(str(record["iIndex"]), tidy(record["sQuestion"]), tidy(equation), read_answer(record["answer"]))
 
 
-def read_svamp(record: Record, place: str) -> Example:
+def read_svamp(record: Record, place: str) -> KeyedProblem:
     body, question = record["Body"].strip(), record["Question"].strip()
     # A question in lower case finishes the body's sentence: "If each pack costs 76 dollars", "how much ...".
     if body[-1:].isalnum():
         body += "," if question[:1].islower() else "."
     equation = _without_point_zero(record["Equation"])
-    return Example(record["ID"], tidy(f"{body} {question}"), tidy(equation), read_answer(record["Answer"]))
+    return KeyedProblem(record["ID"], tidy(f"{body} {question}"), tidy(equation), read_answer(record["Answer"]))
 
 
-def read_placeholder_row(record: Record, place: str) -> Example:
+def read_placeholder_row(record: Record, place: str) -> KeyedProblem:
     """A row of the SVAMP authors' CSV files: `number0` in the text, and the equation in prefix form."""
     numbers = _without_point_zero(record["Numbers"]).split()
 
@@ -51,7 +51,7 @@ def read_placeholder_row(record: Record, place: str) -> Example:
         equation = None if next(tokens, None) else infix
     except (StopIteration, IndexError):
         equation = None
-    return Example(place, tidy(fill(record["Question"])), equation, read_answer(record["Answer"]))
+    return KeyedProblem(place, tidy(fill(record["Question"])), equation, read_answer(record["Answer"]))
 
 
 def _infix(tokens: Iterator[str], outermost: bool = True) -> str:
@@ -62,6 +62,6 @@ def _infix(tokens: Iterator[str], outermost: bool = True) -> str:
     return text if outermost else f"({text})"
 
 
-def read_math23k(record: Record, place: str) -> Example:
+def read_math23k(record: Record, place: str) -> KeyedProblem:
     equation = _without_unknown(record["equation"])
-    return Example(str(record["id"]), record["original_text"].strip(), equation, read_answer(record["ans"]))
+    return KeyedProblem(str(record["id"]), record["original_text"].strip(), equation, read_answer(record["ans"]))

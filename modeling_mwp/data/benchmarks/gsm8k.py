@@ -14,7 +14,7 @@ from ...algebra.parsing import parse_equation, parse_number
 from ...errors import ProblemError
 from ...limits import MAX_EQUATION_STEPS
 from ...reading import read_problem
-from ..schema import Example, read_answer
+from ..schema import KeyedProblem, read_answer
 from .formats import Record
 
 _NOTE = re.compile(r"<<([^<>=]*)=([^<>]*)>>")
@@ -30,12 +30,12 @@ class _Calculation:
     results: set[Fraction]  # the exact result, and the rounded one that the solution may carry on with
 
 
-def read_gsm8k(record: Record, place: str) -> Example:
+def read_gsm8k(record: Record, place: str) -> KeyedProblem:
     problem = record["question"].strip()
     solution, _, final = record["answer"].rpartition("####")
     answer = parse_number(final)
     equation = None if answer is None else chain_solution(problem, solution, answer)
-    return Example(place, problem, equation, read_answer(final))
+    return KeyedProblem(place, problem, equation, read_answer(final))
 
 
 def chain_solution(problem: str, solution: str, answer: Fraction) -> str | None:

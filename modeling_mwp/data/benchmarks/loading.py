@@ -11,7 +11,7 @@ from datasets import DatasetDict
 
 from ...errors import MwpError
 from ..report import Report
-from ..schema import Example, build_split
+from ..schema import KeyedProblem, build_split
 from .download import locate
 from .formats import Record
 from .registry import BENCHMARKS, Part
@@ -60,7 +60,7 @@ def _splits(name: str, fold: int | None) -> Mapping[str, tuple[Part, ...]]:
     return {"train": folds[:fold] + folds[fold + 1 :], "test": (folds[fold],)}
 
 
-def _read_part(part: Part, data_dir: str | Path | None) -> Iterator[Example]:
+def _read_part(part: Part, data_dir: str | Path | None) -> Iterator[KeyedProblem]:
     path = locate(part.file, data_dir)
     stem = PurePosixPath(part.file.local).stem
     for number, record in enumerate(_records(path), start=1):

@@ -6,7 +6,7 @@ from ...algebra.expression import format_expression
 from ...algebra.parsing import parse_equation
 from ...errors import ProblemError
 from ...limits import MAX_EQUATION_CHARACTERS
-from ..schema import Example, read_answer
+from ..schema import KeyedProblem, read_answer
 from .formats import Record
 
 _PI = "3.1416"  # the value that the published filter, and so the paper's constants, give to pi
@@ -50,10 +50,10 @@ _NUMBER = re.compile(r"(\.?\d+(?:,\d{3})*(?:\.\d+)?)( ?(?:%|per ?cent\b))?")  # 
 _CALL = re.compile(r"(\w+)\(([^()]*)\)")
 
 
-def read_mathqa(record: Record, place: str) -> Example:
+def read_mathqa(record: Record, place: str) -> KeyedProblem:
     problem = record["Problem"].strip()
     equation = formula_to_equation(record["linear_formula"], problem)
-    return Example(str(record.get("id", place)), problem, equation, read_answer(record["answer"]))
+    return KeyedProblem(str(record.get("id", place)), problem, equation, read_answer(record["answer"]))
 
 
 def formula_to_equation(formula: str, problem: str) -> str | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from ..schema import Example
+from ..schema import KeyedProblem
 from .download import DataFile
 from .formats import Record, read_math23k, read_mawps, read_placeholder_row, read_svamp
 from .gsm8k import read_gsm8k
@@ -21,7 +21,7 @@ class Part:
     """A file and the reader of one of its records, which is also told the record's place, `train:17`."""
 
     file: DataFile
-    read: Callable[[Record, str], Example]
+    read: Callable[[Record, str], KeyedProblem]
 
 
 @dataclass(frozen=True)

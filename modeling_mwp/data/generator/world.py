@@ -17,7 +17,7 @@ PRELUDE = -9  # the stage of a remark that comes before the story and stands apa
 _NO_WORDING = Wording()
 Exact = int | Fraction  # whole numbers stay ints, which are many times faster
 _ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    **{symbol: row.function for symbol, row in OPERATORS.items()},
+    **{symbol: row.exact for symbol, row in OPERATORS.items()},
     "/": Fraction,
     "floordiv": operator.floordiv,
 }

@@ -14,7 +14,7 @@ from .passage import Numeral, Passage, caseless
 from .times_and_names import read_label
 
 _START = caseless(
-    rf"(?P<digits>[\d√∛∜]|(?<![\w.%)])\.(?=\d)|\((?=\(?-?\d))|(?P<english>{ENGLISH_START})|(?P<chinese>{CHINESE_START})"
+    rf"(?P<digits>\d|[√∛∜](?![√∛∜])|(?<![\w.%)])\.(?=\d)|\((?=\(?-?\d))|(?P<english>{ENGLISH_START})|(?P<chinese>{CHINESE_START})"
 )
 
 

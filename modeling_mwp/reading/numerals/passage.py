@@ -7,8 +7,9 @@ from typing import Literal
 
 from ...errors import ProblemError
 from ...limits import MAX_DIGITS
+from ...settings import QuantityKind
 from ..language import Language
-from ..problem import PLACEHOLDER, QuantityKind
+from ..problem import PLACEHOLDER
 
 Role = Literal["quantity", "clock", "date", "ordinal", "word"]
 _WINDOW = 48  # how far back a rule may look, which keeps reading linear

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .errors import ProblemError
-from .reading.problem import TEXT_COLUMNS
+from ..errors import ProblemError
 
+TEXT_COLUMNS = ("problem", "question", "text", "题目", "问题")  # where a row has its text, in order of preference
 STORY_COLUMNS = ("body", "story", "题干")
 
 _ROW_NUMBER = re.compile(r"(?i)\s*(?:q|no|ex|question|problem|第)?[.#\s(]*\d+(?:\.\d+)*\s?\(?[a-z题]?[.):]?\s*")

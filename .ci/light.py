@@ -1,0 +1,29 @@
+"""What a user of the default install does. Run with that environment's Python, outside the checkout."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+from modeling_mwp import solve
+from modeling_mwp.data.files import read_rows
+
+PROBLEM = "A shelf holds 18 jars. 7 are added and 4 break. How many are left?"
+
+
+def mwp(*arguments: str) -> str:
+    done = subprocess.run([Path(sys.executable).with_name("mwp"), *arguments], capture_output=True, text=True)
+    return done.stdout + done.stderr
+
+
+assert not any(map(find_spec, ["torch", "transformers", "datasets"]))
+assert solve(PROBLEM).answer == 21
+assert "Answer: 21" in mwp("solve", PROBLEM)
+Path("problems.csv").write_text(f"problem,answer\n{PROBLEM},21 jars\n", encoding="utf-8")
+assert "100.0% (1 right)" in mwp("evaluate", "--input", "problems.csv", "--output", "marked.xlsx")
+assert [row.text for row in read_rows("marked.xlsx")] == [PROBLEM]
+assert "[torch]" in mwp("solve", PROBLEM, "--reference")
+assert "[torch]" in mwp("export", "exported")
+assert "[train]" in mwp("evaluate", "--dataset", "svamp")
+assert "[demo]" in mwp("demo", "--port", "47860")
+print("The light install works.")
