@@ -1,5 +1,6 @@
 """From a checkpoint to a solver: on its exported graphs where it can be, and else on PyTorch."""
 
+import os
 from functools import lru_cache
 from pathlib import Path
 
@@ -73,5 +74,5 @@ def load_solver(model: str | Path | None = None, revision: str | None = None, re
     """Loads a checkpoint, or returns it from memory if it was among the last two and its folder has not changed."""
     folder = _located(model, revision, Path.cwd())
     return _load(
-        folder, reference, folder.is_dir() and max((file.stat().st_mtime_ns for file in folder.iterdir()), default=0)
+        folder, reference, folder.is_dir() and max((file.stat().st_mtime_ns for file in os.scandir(folder)), default=0)
     )

@@ -28,7 +28,7 @@ logger = logging.getLogger("modeling_mwp.reproduction")  # so that the command s
 def _solver(folder: Path) -> Solver:
     """The float32 reference path, on the GPU if there is one: a model of the paper's size is slow on a CPU."""
     model, processor = load_pretrained(folder)
-    return model.cuda() if torch.cuda.is_available() else model.solver(processor)
+    return (model.cuda() if torch.cuda.is_available() else model).solver(processor)
 
 
 @dataclass(frozen=True)

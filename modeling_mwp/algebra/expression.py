@@ -72,17 +72,17 @@ def operations(expression: Expression) -> list[Operation]:
 
 
 def school_order(expression: Expression) -> list[Operation]:
-    """`operations` as a pupil takes them: brackets first, then powers, products and sums, each from the left."""
-    ranks: dict[Operation, tuple[int, int]] = {}
+    """The operations as a pupil takes them: brackets first, then powers, products and sums, each from the left."""
+    ranked: list[tuple[tuple[int, int], Operation]] = []
 
     def visit(node: Expression, depth: int) -> None:
         if isinstance(node, Operation):
-            ranks[node] = min(ranks.get(node, (0, 0)), (-depth, -(OPERATORS[node.op].precedence or 0)))
             visit(node.left, depth + _is_bracketed(node, node.left, on_right=False))
             visit(node.right, depth + _is_bracketed(node, node.right, on_right=True))
+            ranked.append(((-depth, -(OPERATORS[node.op].precedence or 0)), node))
 
     visit(expression, 0)
-    return sorted(operations(expression), key=ranks.__getitem__)
+    return list({id(node): node for _, node in sorted(ranked, key=lambda pair: pair[0])}.values())
 
 
 def _is_bracketed(parent: Operation, child: Expression, on_right: bool) -> bool:

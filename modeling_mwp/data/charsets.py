@@ -36,4 +36,8 @@ def _sample(file: BinaryIO) -> bytes:
         runs |= dict.fromkeys(re.findall(rb"(?s)(?:[\x80-\xff].?)+", b"".join(lines)))
     sound = [run for run in runs if run.decode(errors="ignore").encode() == run]
     # A damaged row must not garble the others.
-    return b" ".join(sound if 2 * len(sound) >= len(runs) else runs) + b"\n"
+    sample = b" ".join(sound if 2 * len(sound) >= len(runs) else runs) + b"\n"
+    # Without Chinese punctuation, a few bytes such as those of ½× need the words around them to be told from 阶.
+    is_utf8 = not runs or any(run.decode().strip().isprintable() for run in sound)
+    is_scant = not is_utf8 and len(sample) < 40 and not re.search(rb"[\xa1-\xa3][\xa1-\xfe]", sample)
+    return head if is_scant and len(head) < SAMPLE_BYTES else sample

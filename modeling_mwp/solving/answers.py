@@ -16,7 +16,6 @@ from ..algebra.expression import (
     format_expression,
     implied,
     leaves,
-    operations,
     school_order,
 )
 from ..algebra.operators import Value, apply
@@ -65,8 +64,11 @@ def _chosen(derivation: Derivation, problem: Problem, settings: Settings) -> tup
     expression, size = done[-1]
     if size > 1_000:  # reusing results can double the written length at every step
         raise ProblemError("the expression is over the limit of 1,000 numbers")
-    needed = set(operations(expression))
-    return expression, [step for step, count in done if count <= size and step in needed]
+    needed = {len(done) - 1}
+    for index, (_, *sources) in reversed(list(enumerate(derivation.steps))):
+        if index in needed:
+            needed.update(source.index for source in sources if source.kind == "step")
+    return expression, [done[index][0] for index in sorted(needed)]
 
 
 def _place(rounding: Rounding, expression: Expression, problem: Problem) -> Fraction:
@@ -99,15 +101,15 @@ def _rounded(expression: Expression, order: list[Operation], problem: Problem) -
 
 def _work(expression: Expression, order: list[Operation], problem: Problem, confidence: float) -> Alternative:
     expression, order = _rounded(expression, order, problem)
-    done: dict[Expression, tuple[Value, Source]] = {}
+    done: dict[int, tuple[Value, Source]] = {}  # by identity, as hashing a tree of fractions is slow
     steps: list[Step] = []
 
     def operand(node: Expression) -> tuple[Value, Source]:
-        return (evaluate(node), node.source or IMPLIED) if isinstance(node, Number) else done[node]
+        return (evaluate(node), node.source or IMPLIED) if isinstance(node, Number) else done[id(node)]
 
-    for node in dict.fromkeys(order):
+    for node in order:
         (left, left_source), (right, right_source) = operand(node.left), operand(node.right)
-        done[node] = (result := apply(node.op, left, right)), Source("step", len(steps))
+        done[id(node)] = (result := apply(node.op, left, right)), Source("step", len(steps))
         steps.append(
             Step(format_exact(left), node.op, format_exact(right), format_exact(result), left_source, right_source)
         )

@@ -150,8 +150,9 @@ def test_the_column_is_chosen_by_name_or_by_priority(read: Read) -> None:
             for text in (
                 "Renée’s 3 cats",
                 "Tom’s ½ of 6×2÷3",
-                "6 × ½ of £4",
-                "Größe 5 m²",
+                "6×½ of £4",
+                "Work out 3½×2",
+                "Größe 5",
                 "£5 or €6",
                 "ação",
             )

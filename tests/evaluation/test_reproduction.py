@@ -123,7 +123,9 @@ def test_each_fold_is_scored_by_the_model_that_did_not_train_on_it(checkout, fin
 
 
 def test_scoring_takes_the_gpu_if_there_is_one(checkout, finished, monkeypatch):
-    monkeypatch.setattr(running.Solver, "of", lambda model, processor: (model.device.type, model.dtype))
+    monkeypatch.setattr(
+        "modeling_mwp.modeling.MwpModel.solver", lambda model, processor: (model.device.type, model.dtype)
+    )
     expected = "cuda" if torch.cuda.is_available() else "cpu"
     assert running._solver(checkout / "runs/tiny-seed4/fold0") == (expected, torch.float32)
 

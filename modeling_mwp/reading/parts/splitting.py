@@ -26,7 +26,8 @@ _LABEL = re.compile(
     rf"|\b(?:(?i:part|question) |Q)(?P<named>{_NAME})[:.)]"
 )
 _CUE = caseless(  # a text with under two of these has one question, which saves looking at it sentence by sentence
-    r"\?|=|_+|\( ?\)|□|\n(?=[\d(])|多少|[几求算出]|\band (?:how|what)|(?:left|have) how|"
+    r"\?|=|_+|\( ?\)|□|\n(?=[\d(])|(?:多少|[几求])[^,，。.;?]*\??|[写说]出|算|列式|"
+    r"\band (?:how|what)|(?:left|have) how|"
     r"\b(?:find|calculate|compute|determine|out|evaluate|convert|tell|count|give|state|solve|estimate|express|say|add|"
     r"price|write|name|report|tally|quote|round)\b|(?:^|[.?,]\s)(?:total|sum|average|change|turn|put)\b"
 )
