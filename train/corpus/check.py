@@ -9,12 +9,12 @@ from pathlib import Path
 
 import click
 
-from modeling_mwp.alignment import align
+from modeling_mwp.algebra.expression import operations
+from modeling_mwp.algebra.parsing import parse_equation
 from modeling_mwp.data.corpus import pose
 from modeling_mwp.errors import ProblemError
-from modeling_mwp.expression import operations
-from modeling_mwp.parsing import parse_equation
 from modeling_mwp.reading import read_problem
+from modeling_mwp.solving.labelling.alignment import align
 from modeling_mwp.training.recipe import load_recipe
 
 CORPUS = Path(__file__).parent
