@@ -28,12 +28,12 @@ _STYLED = {r"""class=["']?frac(?:tion)?\b""": _FORMS["mfrac"], "overline": ("\\o
 _UNSEEN = re.compile(r"""display: ?none|aria-hidden=["']?true|\shidden[\s>]""")
 _FLAGS = word_set("hidden disabled checked selected readonly required nowrap noshade open async defer controls")
 
-_LAYOUT = rewrites((r"(?i)<u>(?:&nbsp;|\s)+</u>", "___"), (r"\n[ \t]+", " "))
+_LAYOUT = rewrites((r"(?i)<u>(?:&nbsp;|\s)+</u>", "___"), (r"\n[ \t]+", " "), (r"(?<=\d\.)(?=</\w+>(?:<\w+>)?\d)", " "))
 _SCRIPTS = rewrites(
     (r"\^\{(\d{1,9})\} ?(?:[/⁄]|&frasl;) ?_\{(\d{1,9})\}", lambda match: f"({match[1]}/{match[2]})"),
     (r"\^\{(?P<keep>st|nd|rd|th)\}", ""),
     (r"(?<=_)\{(?P<keep>\w{1,9})\}", ""),
-    (r"(?<=\d)  \s*?(?<!\n)(?=\d)", ", "),  # the numbers of two cells are not one
+    (r"(?P<keep>(?<![\d+×*÷-])(?<![+×*÷-] )\d+)  \s*?(?<!\n)(?=\d)", ", "),  # the numbers of two cells are not one
 )
 _ENTITIES = rewrites((r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z][A-Za-z\d]{1,31});", lambda m: html.unescape(m[0])))
 

@@ -57,7 +57,8 @@ def _recurring(match: re.Match[str]) -> str:
 _CHARACTERS = rewrites(
     (r"(?:\x1b\[|\x9b)[0-?]{0,40}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b]{0,2000}(?:\x07|\x1b\\)|\x1b[(-+]?[0-~]", ""),
     (r"\r\n", "\n"),
-    (r"(?<![^\n：:])(?P<keep>（\d{1,2}）|[①-⒇])(?=[(（]|-(?![(（]))", " "),  # a label, and no factor
+    (r"(?P<keep>[-+×*÷] ?[\d./]{1,30}\)?)(?: {2,}|[\t\u3000]+)(?=\(?[\d./]+ ?[-+×*÷])", "\n"),  # sums side by side
+    (r"(?<![^\n：:])(?P<keep>（\d{1,2}）|[①-⒇])(?=[(（]|[-－−](?![(（]))", " "),  # a label, and no factor
     (r"(?<![\w)])[³⁴]√", lambda match: "∛∜"["³⁴".index(match[0][0])]),
     (r"(?<=[\d.])(?:(?:\d\u0305){1,9}|\d\u0307(?:\d{0,7}\d\u0307)?)", _recurring),
     (rf"[{_SUPERSCRIPTS}]{{1,9}}[⁄/][{_SUBSCRIPTS}]{{1,9}}", lambda match: f"({_compatible(match[0])})"),
@@ -126,7 +127,7 @@ _MARKUP = rewrites(
     (rf"\\({'|'.join(_COMMANDS)})(?![A-Za-z])", lambda match: _COMMANDS[match[1]]),
     (r"\\(?P<keep>[%$&#_{}])", ""),
     (r"\\[,;: ]|\\\\|(?<=\d)~(?=[A-Za-z])|\\n(?=[A-Z\d ])", " "),
-    (r"(?<=\^)\{(?P<keep>-?\d{1,9})\}", ""),
+    (r"(?<=\^)\{(?P<keep>-?\d{1,9})\}(?!\d)", ""),
     # Stars after an operand multiply: (1 + 2)*3*(4 + 5).
     (r"(?<![\w*)\]}%□])(?<![\d)] )\*{1,3}(?P<keep>[^ *\n](?:[^*\n]{0,400}[^ *\n])?)\*{1,3}(?![\d*(])", ""),
     (r"(?<![\w*)])\*\*(?P<keep>(?! )[^\n]{1,400}?)(?<! )\*\*(?![\d*(])", ""),

@@ -58,7 +58,7 @@ def _split(text: str, rule: QuestionRule) -> list[Part]:
 
 def _read_part(text: str, part: Part, rule: QuestionRule, alone: bool) -> Problem:
     plain, rounding = read_rounding(part.text)
-    plain = strip_worksheet(plain)
+    plain, rounding = strip_worksheet(plain), rounding or part.rounding
     written = read_written(plain, rounding is not None)
     problem = (
         _read_story(text, word_blanks(plain), rule, alone) if written is None else _of_written(text, plain, written)

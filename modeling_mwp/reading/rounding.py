@@ -16,7 +16,8 @@ _COUNT = rf"\d\d?|{'|'.join(_COUNTS)}"
 _MULTIPLES = {"five": 5, "ten": 10, "twenty": 20, "fifty": 50, "hundred": 100, "thousand": 1000, "million": 10**6}
 _MULTIPLES |= {"billion": 10**9, "one": 1, "十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8, "个": 1}
 _PARTS = {"half": 2, "quarter": 4, "eighth": 8, "tenth": 10, "hundredth": 100, "thousandth": 1000, "millionth": 10**6}
-_SIZE = rf"(?:{'|'.join(word for word in [*_PARTS, *_MULTIPLES] if word.isascii())})s?\b"
+_PARTS |= {"th": 1}  # as in "10th"
+_SIZE = rf"(?:{'|'.join(word for word in [*_PARTS, *_MULTIPLES] if word.isascii() and word != 'th')})s?\b"
 # Each unit's dimension and size, for an instruction in one unit and a question in another.
 _UNITS = {
     name: (dimension, Fraction(size))
@@ -39,33 +40,43 @@ _UNITS = {
 
 _OBJECT = r"(?:it|this|that|[a-z]\b|(?:(?:your|the|each|all|any|both) )+(?:final )?[a-z]+|answers?)"
 _VERB = rf"(?:round(?:ed|ing)?|giv(?:e|ing)|write|express(?:ed)?|state|leave|answer)(?: off| up| down)?(?: {_OBJECT})?"
-_NO_UNIT = r"(?!(?:if|when|where|as|and|then|is|was|are|did|does|do|will|would|in|for|to|how|what|gives|equals)\b)"
-_TO = r"(?:\b(?:(?:up ?)?to|with|in|keep) (?:the )?|(?<=\())"
+_NO_UNIT = (
+    r"(?!(?:if|when|where|as|and|then|is|was|are|did|does|do|will|would|in|for|to|how|what|gives|equals|place)\b)"
+)
+_TO = r"(?:\b(?:(?:up ?)?to|with|in|keep|give|use) (?:the )?|(?<=\())"
 _ENGLISH = (
     rf"(?:(?:and|then|please|remember to) ){{0,3}}"
     rf"(?:\b{_VERB}(?: off| up| down)?(?: as a (?:decimal|percent(?:age)?))?,? )?"
     r"(?:(?:correct|rounded|accurate)(?: off| up| down)? )?(?:"
     rf"{_TO}(?P<decimals>{_COUNT}) ?(?:decimal(?: places?| points?|s)?|places?(?: of decimals?|(?=[.?]|$))|d\.? ?p)\b"
     rf"|{_TO}(?P<figures>{_COUNT}) ?(?:sig(?:nificant|\.)? (?:fig(?:ure)?s?|digits?)|s\.? ?f)\b"
-    rf"|(?:\bto (?:the )?(?:(?:nearest|closest|(?<=up to the )next)\b|(?={_SIZE} place\b)|(?=(?:a )?whole number))"
-    rf"|(?<=\()nearest\b)(?P<size>(?: ?\$?\d[\d,]*(?:[./]\d+)?)?(?:[ -]?{_SIZE}){{0,3}})(?: of(?: an?)?| an?\b)?"
+    rf"|(?:\bto (?:the )?(?:(?:nearest|closest|(?<=up to the )next)\b|"
+    rf"(?=[a-z]+ths\b|{_SIZE} place\b)|(?=an? (?:whole number|integer)))"
+    r"|(?:(?<=\()|(?<=[.?] ))nearest\b|\bas(?= a whole number))(?: multiple of)?"
+    rf"(?P<size>(?: ?\$?\d[\d,]*(?:[./]\d+|th\b)?)?(?:[ -]?{_SIZE}){{0,3}})(?: of(?: an?)?| ?an?\b)?"
     r"(?: ?(?:whole|square|cubic|full)\b)?"
-    rf"(?: ?(?P<unit>%|per ?cent(?:age)?(?: point)?|{_NO_UNIT}[a-z]+(?:/[a-z]+| per [a-z]+|\^[23])?))?(?: place\b)?"
+    rf"(?: ?(?P<unit>%|per ?cent(?:age)?(?: point)?|{_NO_UNIT}[a-z]+(?:/[a-z]+| per [a-z]+|\^[23])?))?"
+    r"(?: place(?: value)?\b)?"
     r")(?:,? (?:if|where|when|as) (?:necessary|needed|appropriate|required))?"
 )
 _CHINESE = (
     r"(?:(?:最后|计算)?(?:得数|结果|答案|商|积)|百分号前面?|请|要求?|[用按]?\"?(?:四舍五入|进一|去尾)\"?法?|除不尽[的时]|,|，){0,6}(?:"
-    rf"(?:保留|精确)到?(?:小数点后)?(?P<decimals>{_COUNT})位(?!有效)(?:小数)?|保留(?P<figures>{_COUNT})[位个]有效数字"
-    r"|(?:保留(?![\d元角分吨天个])|精确|四舍五入取?|(?<=四舍五入))到?(?:(?P<fraction>[十百千万])分位|整?(?P<size>[个十百千万亿]{1,2})[位数]|"
+    rf"(?:保留|精确)到?(?:小数点后第?)?(?P<decimals>{_COUNT})位(?!有效)(?:小数)?|保留(?P<figures>{_COUNT})[位个]有效数字"
+    r"|(?:保留(?![\d元角分吨天个])|精确|(?:四舍五入)?取(?=整)|四舍五入|(?<=四舍五入))到?(?:(?P<fraction>[十百千万])分位|整?(?P<size>[个十百千万亿]{1,2})[位数]|"
     r"(?P<amount>[01][\d.]*)?(?P<unit>%|(?:整|(?<=[到\d]))(?:(?:[平立]方)?[千分厘毫]?[米克升]|[数元角分吨天个]|小时|分钟)?))"
     r"|省略\"?(?P<omitted>[十百千万亿]{1,2})\"?位?后面的尾数)"
 )
 _INSTRUCTIONS = caseless(_ENGLISH), re.compile(_CHINESE)
-_MENTION = caseless(r"nearest|closest|decimal|place|whole number|\d ?(?:d\.? ?p|s\.? ?f)|\bsig|保留|精确|四舍五入|尾数")
+_MENTION = caseless(
+    r"nearest|closest|decimal|place|whole number|integer|ths\b|\d ?(?:d\.? ?p|s\.? ?f)|\bsig|"
+    r"保留|精确|四舍五入|尾数|取整"
+)
 
+_MOST_TRIED = 10  # of the phrases that may be an instruction, from the last
 _BOUNDARY = re.compile(r"[?!。\n]|\.(?!\d)(?<!\b[ds]\.)(?<!\d[ds]\.)(?<!sig\.)")
 _ASKS = caseless(
-    r"\b(?:how|what|find|calculate|compute|determine|work out|evaluate|solve|write|express|give|convert)\b|^\W*round\b"
+    r"\b(?:how|what|find|calculate|compute|determine|work out|evaluate|solve|write|express|give|convert|divide)\b|"
+    r"^\W*round\b"
     r"|多少|几|求|计算|[把将]|[=≈÷_□]|\( ?\)|^[^A-Za-z]*$"
 )
 # These round what is given, and not the answer.
@@ -87,7 +98,7 @@ _PADDING = caseless(
     r"(?:if|where|when) (?:necessary|needed)|please|(?:your|the) answers? (?:should|must) be|and show .*"
 )
 _TOLD_IN = caseless(r"\d ?([a-z]+|[厘毫]?米)")
-_ASKED_IN = caseless(r"(?:how many(?: more| fewer)?|\bin) ([a-z]+)|(?:多少|几)([万亿]|[厘毫]?米|[元角分])")
+_ASKED_IN = caseless(r"(?:how many(?: more| fewer)?|\bin) ([a-z]+)|(?:多少|几|\( ?\))([万亿]|[厘毫]?米|[元角分])")
 _PERCENTAGE = caseless(r"what per ?cent|(?:the|a) per ?cent|百分之几|百分[号比数]|(?:多少|\( ?\))%|(?<![效频速功])率")
 _DIRECTION = caseless(
     r"\bround(?:ed|ing)? (?:\S+ ){0,3}?(?:(?P<up>up)|(?P<down>down))\b(?! ?to \w+ d)|(?P<zh_up>进一)|去尾"
@@ -99,7 +110,7 @@ def read_rounding(text: TrackedText) -> tuple[TrackedText, Rounding | None]:
     if not _MENTION.search(text.string):
         return text, None
     string = text.string
-    for match in reversed([match for pattern in _INSTRUCTIONS for match in pattern.finditer(string)]):
+    for match in [match for pattern in _INSTRUCTIONS for match in pattern.finditer(string)][:-_MOST_TRIED:-1]:
         start = max((mark.end() for mark in _BOUNDARY.finditer(string, 0, match.start())), default=0)
         mark = _BOUNDARY.search(string, match.end())
         before, after = string[start : match.start()], string[match.end() : mark.start() if mark else None]

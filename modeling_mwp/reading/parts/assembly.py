@@ -9,8 +9,10 @@ from ...limits import MAX_PARTS
 from ..language import detect_language
 from ..numerals.finding import find_numerals
 from ..numerals.passage import Passage, caseless
+from ..problem import Rounding
 from ..question import has_question_word
 from ..tracked_text import TrackedText
+from ..written.notation import find_runs
 from .questions import INSTRUCTION, YES_OR_NO, Question, is_written
 
 _GOES_ON = caseless(
@@ -18,6 +20,7 @@ _GOES_ON = caseless(
     r"|接着|然后|后来|(?<![\d几])[又再]"
 )
 _ADDS = caseless(r"(?:\d|\b(?:one|two|three|four|five|six|ten)) more\b(?! \w* ?than)|\banother\b")
+_EARLIER_ANSWER = caseless(r"(?:add|subtract|multiply|divide) .*?\b((?:your|the|this|that) (?:answer|result))")
 _CONDITION = caseless(
     r"^(?:if|when|after|suppose|given that|assuming) (.+), (?=[^,]*$)|(?<!^)\b(?:if|when|after) (.+?)[.?]*$"
 )
@@ -27,6 +30,7 @@ _CONDITION = caseless(
 class Part:
     text: TrackedText
     span: tuple[int, int] | None = None  # of its question in the text as given, where there are several
+    rounding: Rounding | None = None  # asked for once, after all the parts
 
 
 def span_of(text: TrackedText) -> tuple[int, int]:
@@ -56,6 +60,9 @@ def assemble(story: list[TrackedText], questions: list[Question], closing: list[
     parts = []
     shared = count_quantities([*story, *closing])
     for index, question in enumerate(questions):
+        question.asking = (
+            _with_earlier_answer(question.asking, questions[index - 1].asking) if index else question.asking
+        )
         own = [*question.stated, *question.supposed, question.asking, *question.after]
         count, said = count_quantities(own), " ".join(sentence.string for sentence in own)
         goes_on = any(_GOES_ON.search(sentence.string) for sentence in own)
@@ -74,6 +81,14 @@ def assemble(story: list[TrackedText], questions: list[Question], closing: list[
             )
         parts.append(Part(joined[:-1], span_of(question.asking)))
     return parts
+
+
+def _with_earlier_answer(asking: TrackedText, earlier: TrackedText) -> TrackedText:
+    """In "Divide your answer by 3" after a written sum, that sum stands for the answer."""
+    answer = _EARLIER_ANSWER.match(asking.string)
+    if not answer or not is_written(earlier) or len(runs := find_runs(earlier.string, lone_numbers=False)) != 1:
+        return asking
+    return asking.edit([(*answer.span(1), f"({runs[0][0].rstrip('= ?')})")])
 
 
 def _mark(sentence: TrackedText, question: Question) -> str:

@@ -1,11 +1,13 @@
 """Finding the parts: by their labels, as sums side by side, or as questions in a row."""
 
 import re
+from dataclasses import replace
 
 from ..language import HAN, Language, detect_language
 from ..normalization import normalize_spacing
 from ..numerals.passage import caseless
 from ..question import has_question_word
+from ..rounding import read_rounding
 from ..tracked_text import TrackedText, rewrites
 from ..worksheet import strip_worksheet
 from .assembly import Part, assemble, check_parts, count_quantities, span_of
@@ -23,7 +25,7 @@ _LABEL = re.compile(
     rf"|(?<![^\s.?!。,，;:])(?P<closed>{_NAME})\)(?<![-+×*÷/^] ..)(?<![-+×*÷/^] ...)"
     rf"|(?:(?<![^\n])|(?<=[.?!。:] )|(?<=[?。])|(?<=[=_)] )|(?<=[\d)])(?= ?[A-D]\.)|(?<=\d )(?=[a-dA-D]\.))"
     rf"(?P<dotted>{_NAME})(?:\.(?=\s|[{HAN}])|、|(?<=[A-D])\.(?=[-\d]))"
-    rf"|\b(?:(?i:part|question) |Q)(?P<named>{_NAME})[:.)]"
+    rf"|\b(?:(?i:part|question) |Q|问题)(?P<named>{_NAME})[:.)]"
 )
 _CUE = caseless(  # a text with under two of these has one question, which saves looking at it sentence by sentence
     r"\?|=|_+|\( ?\)|□|\n(?=[\d(])|(?:多少|[几求])[^,，。.;?]*\??|[写说]出|算|列式|"
@@ -37,11 +39,20 @@ _FOR_EVERY_PART = caseless(r"\banswers\b|\b(?:each|all|both)\b|π|\bpi\b")
 _BARE_VALUE = re.compile(r"\W*-?[\d.,/ ()]+\D{0,12}")
 _LEADS_ON = caseless(r"(?:\b(?:of|for|in|on|to|by|from|at|with|after|buy|nearest|these|following|find|calculate)|:)\Z")
 _EACH = caseless(r"\b(?:each|these|the following) (?:number|amount|fraction|decimal|value)s?")
-_BETWEEN_SUMS = re.compile(r"\n|[;，] ?|, |(?<=[\d=_?)□]) (?=[\d(_□]|[a-z] ?[-+=])")
+_BETWEEN_SUMS = re.compile(r"\n|[;，] ?|, |(?<=[\d=_?)□]) (?=[\d(]|[_□]+ ?[-+×*÷]|[a-z] ?[-+=])(?!\( ?\)(?! ?[-+×*÷]))")
 
 
 def split_parts(text: TrackedText) -> list[Part]:
     """One part for each question, in order. A text with no more than one is its own part, less any choices."""
+    plain, rounding = read_rounding(text)
+    if rounding and text.string.startswith(plain.string.rstrip(".")) and not read_rounding(plain)[1]:
+        sums = _split(plain)
+        if len(sums) > 1 and all(is_written(part.text) for part in sums):
+            return [replace(part, rounding=rounding) for part in sums]
+    return _split(text)
+
+
+def _split(text: TrackedText) -> list[Part]:
     labelled = _find_labels(text.string)
     parts = _sums(text) if not labelled else []
     if not parts and (labelled or len(_CUE.findall(text.string)) > 1):

@@ -27,6 +27,7 @@ _AS_PERCENTAGE = caseless(rf"\b(?:as|to|into|in) (?:an? )?percent|what percent(?
 _LOOKS_LIKE_A_SUM = re.compile(  # a date, a telephone number, clock times or a bare ratio
     r"\d\d?([-/])\d\d?\1(?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d|\d{3}-\d{3,4}-\d{4}|.*\d:\d\d ?[-+].*|\d[^:=]*:[^=]*"
 )
+_PI = caseless(r"(?:π|\bpi) ?(?:[=≈取]|as) ?(3\.14\d*|22/7)|(3\.14\d*|22/7) for (?:π|pi\b)")
 _UNIT_LETTER = re.compile(r"\d ?[mglLhspt]\b")
 _DOUBTS = {
     r"[÷/] ?\d+\((?!\d+/\d+\))": "A division before a bracket was worked first, from the left.",
@@ -48,6 +49,9 @@ class _Story(Exception):
 
 def read_written(text: TrackedText, is_rounded: bool = False) -> Written | None:
     """None for a story. Raises `ProblemError` for mathematics that is malformed, or has no one answer."""
+    if pi := _PI.search(text.string):
+        value = f"({pi[1] or pi[2]})"
+        text = text.edit([(*pi.span(), "")]).rewrite([(re.compile("π"), value)])
     lone_numbers = is_rounded or bool(_TAKES_A_NUMBER.search(text.string))
     runs = find_runs(text.string, lone_numbers)
     if not 0 < len(runs) <= 3 or ("≈" in text.string and not is_rounded):  # that asks for an estimate
@@ -78,13 +82,17 @@ def read_written(text: TrackedText, is_rounded: bool = False) -> Written | None:
     evaluate(expression)
     values = {leaf.source: leaf.value for sides in statements for side in sides for leaf in leaves(side)}
     numbers = [(*maths.source(*span), values[Source("quantity", index)]) for index, span in enumerate(parser.spans)]
-    return Written(expression, numbers, tuple(note for form, note in _DOUBTS.items() if re.search(form, text.string)))
+    doubts = [note for form, note in _DOUBTS.items() if re.search(form, text.string)]
+    brackets = (mixed.start() + 1 for mixed in re.finditer(r"\d\(\d+/\d+\)", text.string))
+    if any(text.starts[place] < text.starts[place + 1] for place in brackets):  # typed so, and not made from 2¾
+        doubts.append("A whole number before a proper fraction in brackets was taken for a mixed number.")
+    return Written(expression, numbers, tuple(doubts))
 
 
 def _statements(parser: Parser, maths: str, runs: list[re.Match[str]]) -> list[list[Expression]]:
     try:
-        if maths.startswith("+ "):
-            raise ProblemError("the equation lacks its first number")
+        if re.search(r"(?:\A|[-+×*÷/] )\+ ", maths):
+            raise ProblemError("the equation lacks a number before a plus sign")
         return [_sides(parser, maths, *statement.span()) for statement in re.finditer("[^;]+", maths)]
     except ProblemError as error:
         has_words = any(re.search(rf"[A-Za-z]{{2}}|[{HAN}]", re.sub(GAP, "", run[0])) for run in runs)

@@ -1,1 +1,1 @@
-"""The page behind `mwp demo` and the Space. Only `page` and `serving` need gradio; the rest makes plain HTML."""
+"""The page behind `mwp demo` and the Space. Only `page` and `launching` need gradio; the rest makes plain HTML."""
