@@ -49,7 +49,11 @@ def _load(folder: Path, reference: bool, modified: int) -> Solver:
     config = read_json(locate(folder) / "config.json")  # checks its files again, since they may have changed
     graphs = None if reference else Graphs.load(folder / GRAPHS_NAME, config)
     if graphs is None or (weights := _read_weights(folder / WEIGHTS_NAME, graphs.shapes)) is None:
-        why = "the reference path" if reference else f"{folder} has no graphs that run without PyTorch, so it"
+        why = (
+            "the reference path"
+            if reference
+            else f"{folder} has bfloat16 weights, or no graphs that fit its config.json, so it"
+        )
         with needing_extras(why):
             from .checkpoints import load_pretrained  # imports transformers, which takes seconds
         model, processor = load_pretrained(folder)

@@ -114,8 +114,10 @@ class MwpModel(PreTrainedModel):
 
     def solver(self, processor: MwpProcessor, reference: bool = True) -> Solver:
         """On PyTorch, just as transformers runs the model; or, if it can be, on graphs with the present weights."""
-        if not reference and onnx_runtime() is not None and (graphs := self.graphs()):
-            weights = {name: tensor.numpy() for name, tensor in self.state_dict().items()}
+        graphs, tensors = None if reference or onnx_runtime() is None else self.graphs(), self.state_dict()
+        # A model that was pruned or quantised in place no longer has the weights of its config.
+        if graphs and graphs.shapes == {name: list(getattr(one, "shape", ())) for name, one in tensors.items()}:
+            weights = {name: tensor.numpy() for name, tensor in tensors.items()}
             return Solver(processor.featurizer, FastModel(graphs, weights, self.config).generate, BATCH_TOKENS)
 
         def generate(batches: Sequence[Batch], top_k: int, beam_size: int | None) -> list[Found]:

@@ -11,6 +11,7 @@ from transformers import Pipeline
 
 from .errors import MwpError
 from .solving.answers import check_min_confidence
+from .solving.graphs import NETWORK_SETTINGS
 from .solving.search import check_top_k
 
 BATCH_SIZE = 16
@@ -38,19 +39,25 @@ class MwpPipeline(Pipeline):
             self.device = torch.device("cpu")
             self.model.to(self.device)
         self.reference = reference
-        self._watched = list(self.model.parameters())
-        self._solver: tuple[object, Any] = None, None
+        self._solver: tuple[object, list[Any], Any] = None, [], None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_solver": (None, [], None)}  # a copy, as for `datasets.map`, starts its own
 
     def _current_solver(self) -> Any:
         """The fast path has its own copy of the weights, so it starts again when the model has changed."""
-        first = self._watched[0]
-        state = self.model, self.processor, first.data_ptr(), sum(weight._version for weight in self._watched)
-        if state != self._solver[0]:
-            self._watched = list(self.model.parameters())
-            reference = self.reference or self.model.device.type != "cpu" or self.model.dtype != torch.float32
-            solver = self.model.solver(self.processor, reference)
-            self._solver = state, replace(solver, batch_tokens=None) if reference else solver
-        return self._solver[1]
+        model, (known, tails, solver) = self.model, self._solver
+        weights = list(model.parameters())
+        marks = [(weight.data_ptr(), weight._version) for weight in weights]
+        state = model, self.processor, marks, repr([getattr(model.config, name) for name in NETWORK_SETTINGS])
+        if known != (state, [tail.tobytes() for tail in tails]):
+            reference = self.reference or model.device.type != "cpu" or model.dtype != torch.float32
+            solver = model.solver(self.processor, reference)
+            solver = replace(solver, batch_tokens=None) if reference else solver
+            # A change through `.data` leaves no mark, so the last values of each weight are watched too.
+            tails = [] if reference else [weight.detach().numpy().ravel()[-8:] for weight in weights]
+            self._solver = (state, [tail.tobytes() for tail in tails]), tails, solver
+        return solver
 
     def _sanitize_parameters(  # type: ignore[override]
         self, top_k: int | None = None, min_confidence: float | None = None, column: str | None = None

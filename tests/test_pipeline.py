@@ -10,6 +10,7 @@ from transformers import pipeline
 from transformers.pipelines.pt_utils import KeyDataset
 
 from modeling_mwp.errors import MwpError
+from modeling_mwp.settings import Settings
 from modeling_mwp.solving.fast import FastModel
 
 ANSWERS = [21, 49, 9, 22, 37]
@@ -53,6 +54,28 @@ def test_the_fast_path_follows_a_change_to_the_weights():
     assert found(solver(TEXTS)) != ANSWERS
     overfit(model, processor)
     assert found(solver(TEXTS)) == ANSWERS
+
+
+CHANGES = {
+    "through data": lambda model: [weight.data.mul_(0.3) for weight in model.decoder.parameters()],
+    "other tensors": lambda model: model.load_state_dict(
+        tiny(**vars(Settings.from_values(vars(model.config))))[0].state_dict(), assign=True
+    ),
+    "fewer layers": lambda model: model.encoder.encoder.layer.pop(0),
+    "a setting": lambda model: setattr(model.config, "kept_operands", 2),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_used_pipeline_can_be_copied_and_then_changed(solver, change):
+    solver(TEXTS[0])
+    solver = copy.deepcopy(solver)
+    before = solver(TEXTS)
+    CHANGES[change](solver.model)
+    expected = [solution.confidence or 0 for solution in answers(solver.model, solver.processor, TEXTS)]
+    after = solver(TEXTS)
+    assert after != before
+    assert [record["confidence"] or 0 for record in after] == pytest.approx(expected, abs=0.05)
 
 
 def test_a_list_is_solved_in_batches_and_comes_back_in_order(solver, batch_sizes):

@@ -9,7 +9,7 @@ from modeling_mwp.cli.common import reporting
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.errors import MwpError
 from modeling_mwp.solving.locating import TRAINING_NAME, locate, read_json
-from modeling_mwp.training.vocabulary import add_chinese
+from vocabulary import add_chinese
 
 DONOR = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 

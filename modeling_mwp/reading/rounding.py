@@ -61,7 +61,7 @@ _ENGLISH = (
 )
 _CHINESE = (
     r"(?:(?:最后|计算)?(?:得数|结果|答案|商|积)|百分号前面?|请|要求?|[用按]?\"?(?:四舍五入|进一|去尾)\"?法?|除不尽[的时]|,|，){0,6}(?:"
-    rf"(?:保留|精确)到?(?:小数点后第?)?(?P<decimals>{_COUNT})位(?!有效)(?:小数)?|保留(?P<figures>{_COUNT})[位个]有效数字"
+    rf"(?:保留|精确)到?(?:小数点后第?)?(?P<decimals>{_COUNT})位(?!有效)(?:小数|(?<!十位))|保留(?P<figures>{_COUNT})[位个]有效数字"
     r"|(?:保留(?![\d元角分吨天个])|精确|(?:四舍五入)?取(?=整)|四舍五入|(?<=四舍五入))到?(?:(?P<fraction>[十百千万])分位|整?(?P<size>[个十百千万亿]{1,2})[位数]|"
     r"(?P<amount>[01][\d.]*)?(?P<unit>%|(?:整|(?<=[到\d]))(?:(?:[平立]方)?[千分厘毫]?[米克升]|[数元角分吨天个]|小时|分钟)?))"
     r"|省略\"?(?P<omitted>[十百千万亿]{1,2})\"?位?后面的尾数)"
@@ -165,6 +165,10 @@ def _rounding(match: re.Match[str], before: str) -> Rounding | None:
     elif unit.startswith("整") and "四舍五入" not in match[0]:  # how many whole coats is still for the story to say
         rounding = replace(rounding, direction="unsaid")
     if count := found.get("decimals") or found.get("figures"):
+        if re.search(r"(?i)\w places?\Z(?<!decimal place)(?<!decimal places)", match[0]) and not re.search(
+            r"(?i)\bround|correct", before + match[0]
+        ):
+            return None  # "How many were found in the three places?"
         number = int(count) if count.isdecimal() else _COUNTS[count]
         if "figures" in found:
             return replace(rounding, figures=number) if number else None

@@ -5,7 +5,7 @@ import json
 import os
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 from weakref import WeakSet
@@ -13,14 +13,24 @@ from weakref import WeakSet
 import numpy as np
 
 from ..errors import MwpError
+from ..settings import Settings
 from ..telemetry import onnx_runtime
 from .locating import GRAPHS_NAME
 
 VERSION = 1  # of what the graphs take and give
 WEIGHT_LEVELS = 64  # more would overflow the 16-bit sums of CPUs that have no int8 instructions
 STATE = ("question", "taken", "vectors", "values", "present", "parts")
-_NO_PART_OF_A_GRAPH = {"calibration", "beam_size", "max_steps", "auto_map", "custom_pipelines", "architectures"}
-_NO_PART_OF_A_GRAPH |= {"_name_or_path", "dtype", "transformers_version"}
+_NO_PART_OF_A_GRAPH = {
+    "format_version",
+    "loss",
+    "order_free",
+    "decoder_dropout",
+    "max_steps",
+    "beam_size",
+    "calibration",
+}
+_NO_PART_OF_A_GRAPH |= {"_name_or_path", "architectures", "dtype", "transformers_version"}
+NETWORK_SETTINGS = [field.name for field in fields(Settings) if field.name not in _NO_PART_OF_A_GRAPH]
 
 _sessions: WeakSet[Any] = WeakSet()
 if hasattr(os, "register_at_fork"):
@@ -30,8 +40,11 @@ if hasattr(os, "register_at_fork"):
 
 def describe(config: Mapping[str, Any]) -> dict[str, Any]:
     """The fields of a config.json that graphs depend on."""
-    kept = {name: value for name, value in config.items() if name not in _NO_PART_OF_A_GRAPH}
-    return {name: describe(value) if name == "encoder_config" else value for name, value in kept.items()}
+    settings = Settings.from_values(config)
+    encoder = {
+        name: value for name, value in config.get("encoder_config", {}).items() if name not in _NO_PART_OF_A_GRAPH
+    }
+    return {name: getattr(settings, name) for name in NETWORK_SETTINGS} | {"encoder_config": encoder}
 
 
 @dataclass(frozen=True)
@@ -77,7 +90,8 @@ def _in_form(weight: np.ndarray, form: str) -> np.ndarray:
 
 def open_graph(graphs: Graphs, name: str, weights: Mapping[str, np.ndarray], threads: int) -> Callable[..., list[Any]]:
     """The graph as a function of named arrays. It takes those that it needs."""
-    runtime = onnx_runtime()
+    if (runtime := onnx_runtime()) is None:
+        raise MwpError("the exported graphs need onnxruntime: run `pip install onnxruntime`")
     options = runtime.SessionOptions()
     options.intra_op_num_threads = threads
     options.graph_optimization_level = runtime.GraphOptimizationLevel.ORT_ENABLE_BASIC  # more only slows the start

@@ -44,8 +44,9 @@ class Solver:
         check_min_confidence(min_confidence)
         questions = [self.featurizer.prepare(text) for text in texts]
         prepared = dict(enumerate(chain(*questions)))
-        solutions = {index: one for index, one in prepared.items() if isinstance(one, Solution)}
-        read = {index: one for index, one in prepared.items() if not isinstance(one, Solution)}
+        # As remote code, model and processor each have a copy of `Solution`, so that is no class to test for.
+        solutions = {index: one for index, one in prepared.items() if not isinstance(one, tuple)}
+        read = {index: one for index, one in prepared.items() if isinstance(one, tuple)}
         groups = list(by_length(read, lambda key: len(read[key][1].input_ids), self.batch_rows, self.batch_tokens))
         batches = [self.featurizer.collate([read[key][1] for key in keys]) for keys in groups]
         settings = self.featurizer.settings

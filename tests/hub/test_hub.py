@@ -296,6 +296,21 @@ def test_the_endpoint_handler_fails_a_bad_input_alone(python, published, tmp_pat
     assert [bool(record["error"]) for record in batch] == [False, True, True, False]
 
 
+def test_a_folders_own_pipeline_takes_texts_that_need_no_model(python, published, tmp_path):
+    def answer(folder, texts):
+        from transformers import pipeline
+
+        return [record["answer"] for record in pipeline("math-word-problem", folder, trust_remote_code=True)(texts)]
+
+    for name, content in published.files.items():
+        (tmp_path / name).write_bytes(content)
+    assert python(answer, tmp_path, ["Hello", "1456 - 299 =", f"{TEXTS[0]} Round to the nearest ten."]) == [
+        None,
+        1157,
+        20,
+    ]
+
+
 def test_what_transformers_saves_loads_without_the_package_and_can_be_saved_again(python, bundled, expected, tmp_path):
     def save_again(source, target):
         from transformers import AutoModel, AutoProcessor

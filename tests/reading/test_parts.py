@@ -109,6 +109,9 @@ def test_a_part_has_the_story_and_what_it_builds_on(text, story, alone):
         'There are 15 "Where\'s Waldo?" books with 30 puzzles each. How many puzzles?',
         "A zoo has 21 penguins and twice as many bears? How many animals are there?",
         "Solve this. Tom has 5 and eats 2. How many are left? Can you help me? Why?",
+        "两人盈利900元，按出资多少分配。甲出资2万元，乙出资1万元，甲分得多少元？",
+        "A hive gave 14 kg. He kept 6 kg, put the rest in 2 kg pails and sold each for $32. How much did he earn?",
+        "Of 32 pupils, 12 walk. What part of them walk? Give a fraction.",
         "5 + ? = 12. What is the missing number?",
     ],
 )

@@ -69,6 +69,7 @@ def test_the_model_reads_the_story_without_its_instruction(story, instruction, p
         "A number rounded to the nearest ten is 50. What is the largest it can be?",
         "Tom walks 3 km to the nearest shop and 2 km more. How far does he walk?",
         "Tom walks at 3 km/h for 2 hours. How far is it to the nearest town?",
+        "There are 5 crabs here, 6 there and 7 at home. How many were found in the three places?",
         "Jo has 48 and Al 33. Round each number to the nearest ten and find the total.",
         "一个两位小数保留一位小数后是7.6，这个数最大是多少？",
     ],

@@ -8,7 +8,7 @@ from modeling_mwp import MwpError
 from modeling_mwp.checkpoints import load_pretrained, save_pretrained
 from modeling_mwp.loading import load_solver
 from modeling_mwp.reading import read_problem
-from modeling_mwp.training.vocabulary import add_chinese
+from vocabulary import add_chinese
 
 TRANSLATIONS = {"椅子": "chairs", "猫": "cats", "梨": "pears", "耳朵": "ears"}
 TEXT = "有3猫，4椅子。"

@@ -98,7 +98,7 @@ def _mark(sentence: TrackedText, question: Question) -> str:
 def _is_premise(question: Question) -> bool:
     """ "Is $20 enough? How much more does he need?" """
     text = question.asking.string
-    return not has_question_word(text) and bool(YES_OR_NO.search(text))
+    return not has_question_word(text) and bool(YES_OR_NO.search(text) or text.startswith("When "))
 
 
 def _given_in(question: Question, whole: bool) -> list[TrackedText]:

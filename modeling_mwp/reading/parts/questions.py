@@ -26,7 +26,7 @@ _FINDS_THINGS = caseless(r"(?!find|calculate).+\bfind \$?\d+\b(?! ?[-+×*÷/%]).
 _LEAD = caseless(r"^.+,(?= (?:how|what)\b)")
 YES_OR_NO = caseless(r"(?:^|, )(?:is|are|was|were|do|does|did|will|can|could|has|have)\b|[吗嘛]|(.)不\1")
 INSTRUCTION = caseless(
-    r"\(|(?:please )?(?:round|show|explain|answer|leave|simplify|use|take|hint)\b|"
+    r"\(|(?:please )?(?:round|show|explain|answer|leave|simplify|use|take|hint|(?:give|write) (?:an?|its?))\b|"
     r".*\b(?:your|the) (?:final )?answers?\b|得数|结果|保留|精确"
 )
 # Orders that ask for a number, beyond those that `find_question` prefers to the last sentence.
@@ -76,11 +76,16 @@ def find_questions(text: TrackedText, language: Language, labelled: bool = False
         sentence, is_last = clean[start:end], index == len(sentences) - 1
         is_first = not questions and not pending
         if _ORDER.match(sentence.string) and not INSTRUCTION.match(sentence.string) and sentence.string[-1] not in ",:":
-            asks = asks or labelled or not is_first
+            # Before any question, an order with a number is the story's: "Put 12 eggs into each box."
+            asks = asks or labelled or bool(questions) or not (is_first or re.search(r"\d", sentence.string))
         elif labelled and is_last and not questions:
             asks = asks or has_question_word(sentence.string) or is_written(sentence)
         elif asks and not labelled:
-            asks = _is_a_question(sentence.string, language, is_first, is_last or sentences[index + 1][1])
+            # In a Chinese text that marks its questions, 多少 before a full stop is the story's: 按出资多少分配。
+            is_unmarked = sentence.string.endswith(".") and "多少" in sentence.string and "?" in clean.string[end:]
+            asks = not is_unmarked and _is_a_question(
+                sentence.string, language, is_first, is_last or sentences[index + 1][1]
+            )
         is_blank = questions and not pending and "___" in sentence.string and not re.search(r"[\d=]", sentence.string)
         if _WANTS_NO_NUMBER.match(sentence.string) or (is_blank and questions[-1].asking.string.endswith("?")):
             continue

@@ -15,7 +15,7 @@ _CARDINAL = (
 _CHINESE = "[零一二两三四五六七八九十百千万亿]+"
 _IN_WORDS = rf"\b{_CARDINAL}(?:-{_CARDINAL})?\b|{_CHINESE}(?:(?:点|分之){_CHINESE})?"
 _SIGN_WORDS = {
-    r"\bwhat(?: number)?(?= (?:plus|minus|times|divided|multiplied) )": "?",
+    r"\b(?:what(?: number)?|a number)(?= (?:plus|minus|times|divided|multiplied) )": "?",
     r"\bplus\b|加上?": "+",
     r"\b(?:minus|take away)\b|减去?": "-",
     r"\b(?:times|multiplied by)\b|乘以?": "×",

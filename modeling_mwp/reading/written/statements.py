@@ -28,7 +28,7 @@ _LOOKS_LIKE_A_SUM = re.compile(  # a date, a telephone number, clock times or a 
     r"\d\d?([-/])\d\d?\1(?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d|\d{3}-\d{3,4}-\d{4}|.*\d:\d\d ?[-+].*|\d[^:=]*:[^=]*"
 )
 _PI = caseless(r"(?:π|\bpi) ?(?:[=≈取]|as) ?(3\.14\d*|22/7)|(3\.14\d*|22/7) for (?:π|pi\b)")
-_UNIT_LETTER = re.compile(r"\d ?[mglLhspt]\b")
+_UNIT_LETTER = re.compile(r"(?:\d|=.*\?) ?[mglLhspt]\b")
 _DOUBTS = {
     r"[÷/] ?\d+\((?!\d+/\d+\))": "A division before a bracket was worked first, from the left.",
     r"\A\(\d\)\(\d+ ?[-+]": "The number in the first bracket was taken for a factor, and not for a label.",
@@ -45,6 +45,10 @@ class Written:
 
 class _Story(Exception):
     """The words or letters among the signs turned out to be a story's."""
+
+
+class _Unanswerable(ProblemError):
+    """As mathematics alone, the text lacks an unknown or its value."""
 
 
 def read_written(text: TrackedText, is_rounded: bool = False) -> Written | None:
@@ -74,6 +78,10 @@ def read_written(text: TrackedText, is_rounded: bool = False) -> Written | None:
         expression = _answer([[Operation(verb[0], *operands)]] if verb else statements, maths.string)
     except _Story:
         return None
+    except _Unanswerable:
+        if re.search(r"\d", frame) or any(re.search(r" is |[A-Za-z]{4}", run[0]) for run in runs):
+            return None  # the words may say what the signs do not
+        raise
     if isinstance(expression, Number) and not lone_numbers and not re.search(r"[/=|(]|\.\.\.", maths.string):
         return None
     is_percentage = is_rounded and isinstance(expression, Number) and "%" in maths.string
@@ -127,7 +135,7 @@ def _answer(statements: list[list[Expression]], maths: str) -> Expression:
         raise _Story
     if not equations:
         if has_unknown(asked[0]):
-            raise ProblemError(f"the expression has an unknown, {unknowns[0]!r}, and no equation gives its value")
+            raise _Unanswerable(f"the expression has an unknown, {unknowns[0]!r}, and no equation gives its value")
         return asked[0]
     if len(set(unknowns)) > 1 or unknowns.count("?") > 1:
         raise ProblemError("the equation has more than one unknown; only an equation in one can be solved")
@@ -137,7 +145,7 @@ def _answer(statements: list[list[Expression]], maths: str) -> Expression:
     if not has_unknown(left) and not has_unknown(right):
         holds = evaluate(left) == evaluate(right)
         if not asked:
-            raise ProblemError(
+            raise _Unanswerable(
                 f"the equation has no unknown to solve for; its two sides are {'not ' * (not holds)}equal"
             )
         if holds and not has_unknown(asked[0]):  # "If 6 × 7 = 42, what is 60 × 7?"

@@ -15,10 +15,10 @@ from tokenizers.models import WordPiece
 from torch import Tensor, nn
 from transformers import AutoModel, AutoTokenizer
 
-from ..errors import MwpError
-from ..modeling import MwpModel
-from ..processing import MwpProcessor
-from ..reading.language import HAN
+from modeling_mwp.errors import MwpError
+from modeling_mwp.modeling import MwpModel
+from modeling_mwp.processing import MwpProcessor
+from modeling_mwp.reading.language import HAN
 
 ANCHORS = 6000  # English words that the map is fitted on: a vocabulary lists the commonest first
 OWN_SHARE = 0.5  # of the donor's input embedding, which keeps apart the words that the map would merge
