@@ -21,7 +21,8 @@ _SHORT_FORMS = word_set(
     inc co ltd ave jan feb mar apr aug sep sept oct nov dec avg pkg wt"""
 )
 _OPENER = caseless(
-    r" (?:how|what|find|calculate|if|the|then|he|she|they|it|there|each|by|in|at|after|determine|compute|when)\b"
+    r" (?:how|what|find|calculate|work out|if|the|then|he|she|they|it|there|each|by|in|at|"
+    r"after|determine|compute|when)\b"
 )
 _CLAUSE_START = r"(?:^|[,:;] |\b(?:then|so|now|please|hence) )\(?"
 _INTERROGATIVE = caseless(

@@ -55,6 +55,7 @@ def test_each_part_reads_as_its_question_asked_alone(layout):
             ["If he buys 4, how much is that?", "If he buys 4, how much is left?"],
         ),
         ("(a) Find the mean. (b) Total the marks.", "Marks: 7, 9 and 8. ", ["Find the mean.", "Total the marks."]),
+        ("求宽是多少米。画一圈线有多长？", "长8米，面积24平方米。", ["求宽是多少米。", "画一圈线有多长？"]),
         ("（1）买4本要多少元？（2）买9本要多少元？", "每本6元。", ["买4本要多少元？", "买9本要多少元？"]),
         ("买4本，要多少元？买9本，要多少元？", "每本6元。", ["买4本，要多少元？", "买9本，要多少元？"]),
         ("一共用去多少元？还剩多少元？", "有9元，用去2元和3元，", ["一共用去多少元？", "还剩多少元？"]),

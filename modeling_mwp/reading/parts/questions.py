@@ -18,28 +18,30 @@ _ANSWER_BLANKS = rewrites(
 )
 _UNKNOWN_MARK = re.compile(r"(?<=[-+×*÷/^])\?|\?(?= ?[+×*÷/^=])|\?(?=[^\"]*\" [a-z])|\?(?=\")(?<!\A)")
 _ONLY_AN_ORDER = caseless(
-    r"(?:please )?(?:(?:solve|estimate|convert it)\b[^\d]*|(?:calculate|compute|evaluate|"
+    r"(?:please )?(?:(?:solve|estimate(?! the (?!answer))|convert it)\b[^\d]*|(?:calculate|compute|evaluate|"
     r"work(?: it)? out|find(?: out)?|what is)"
     r"(?: it| this| the (?:answer|following))?[.?!:]*)|(?:(?:列式)?计算|多少)[.?!:]*"
 )
 _FINDS_THINGS = caseless(r"(?!find|calculate).+\bfind \$?\d+\b(?! ?[-+×*÷/%]).*\.")  # "You dig, then find 5 coins."
+_STORYS_OWN = re.compile(r"[^求算问]*多少[^求算问]*\.")
 _LEAD = caseless(r"^.+,(?= (?:how|what)\b)")
 YES_OR_NO = caseless(r"(?:^|, )(?:is|are|was|were|do|does|did|will|can|could|has|have)\b|[吗嘛]|(.)不\1")
 INSTRUCTION = caseless(
-    r"\(|(?:please )?(?:round|show|explain|answer|leave|simplify|use|take|hint|(?:give|write) (?:an?|its?))\b|"
+    r"\(|(?:please )?(?:round|show|explain|answer|leave|simplify|use|take|hint|(?:give|write) (?:an?|it|its number))\b|"
     r".*\b(?:your|the) (?:final )?answers?\b|得数|结果|保留|精确"
 )
 # Orders that ask for a number, beyond those that `find_question` prefers to the last sentence.
 _ORDER = caseless(
     r"(?:[^,]+, )?(?:now |then |please )?(?:express|state|give|say|total|add (?:up|together)|sum|price|write|name|"
     r"report|tally|quote|average|(?:change|turn|put) .* in(?:to)?|round \d)\b(?! (?:is|was|of|for)\b|:)|"
-    r"请?(?:算|写出|说出|列式)"
+    r"(?:[^,]+, )?(?:(?:tell|predict) how|(?:count|figure|record|recover|cost|value|project|add) "
+    r"(?:up )?(?:the|his|her|their|all|every))\b|请?(?:帮我|算|写出|说出|列式)"
 )
 _SUPPOSES = re.compile("如果|若|假如|要是")
 # These ask for words or a picture, or hold the blank for the answer to the question before.
 _WANTS_NO_NUMBER = caseless(
     r"(?:explain|draw|sketch|describe|justify|why|how (?:did|do|can|would) you|which (?:operation|method|strategy)|"
-    r"write an? [a-z ]*(?:sentence|equation|story))\b|答:|.*(?:提出|画|为什么)"
+    r"write an? [a-z ]*(?:sentence|equation|story))\b|答:|你?还?能?提出|请?画(?:一画|出)|为什么"
 )
 
 
@@ -82,12 +84,14 @@ def find_questions(text: TrackedText, language: Language, labelled: bool = False
             asks = asks or has_question_word(sentence.string) or is_written(sentence)
         elif asks and not labelled:
             # In a Chinese text that marks its questions, 多少 before a full stop is the story's: 按出资多少分配。
-            is_unmarked = sentence.string.endswith(".") and "多少" in sentence.string and "?" in clean.string[end:]
+            is_unmarked = _STORYS_OWN.fullmatch(sentence.string) and "?" in clean.string[end:]
             asks = not is_unmarked and _is_a_question(
                 sentence.string, language, is_first, is_last or sentences[index + 1][1]
             )
         is_blank = questions and not pending and "___" in sentence.string and not re.search(r"[\d=]", sentence.string)
-        if _WANTS_NO_NUMBER.match(sentence.string) or (is_blank and questions[-1].asking.string.endswith("?")):
+        if (_WANTS_NO_NUMBER.match(sentence.string) and not re.search(r"\d", sentence.string)) or (
+            is_blank and questions[-1].asking.string.endswith("?")
+        ):
             continue
         if asks and not _ONLY_AN_ORDER.fullmatch(sentence.string) and not _FINDS_THINGS.fullmatch(sentence.string):
             whole = len(pending)

@@ -28,10 +28,10 @@ _LABEL = re.compile(
     rf"|\b(?:(?i:part|question) |Q|问题)(?P<named>{_NAME})[:.)]"
 )
 _CUE = caseless(  # a text with under two of these has one question, which saves looking at it sentence by sentence
-    r"\?|=|_+|\( ?\)|□|\n(?=[\d(])|(?:多少|[几求])[^,，。.;?]*\??|[写说]出|算|列式|"
+    r"\?|=|_+|\( ?\)|□|\n(?=[\d(])|(?:多少|[几求])[^,，。.;?]*\??|[写说]出|算|列式|帮我|"
     r"\band (?:how|what)|(?:left|have) how|"
     r"\b(?:find|calculate|compute|determine|out|evaluate|convert|tell|count|give|state|solve|estimate|express|say|add|"
-    r"price|write|name|report|tally|quote|round)\b|(?:^|[.?,]\s)(?:total|sum|average|change|turn|put)\b"
+    r"price|write|name|report|tally|quote|round)\b|(?<=[.?,]\s)(?:total|sum|average|change|turn|put|predict|figure|record|recover|cost|value|project)\b"
 )
 _ITEM_END = rewrites((r"(?:[\s,，;、]|\band\b)+\Z|\A\s+", ""))
 _TAKES_ITEMS = caseless(r"\b(?:round|simplify|reduce|write|convert|express|evaluate|solve)\b|计算|解方程|化简|口算")
