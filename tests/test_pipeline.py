@@ -82,7 +82,7 @@ def test_a_list_is_solved_in_batches_and_comes_back_in_order(solver, batch_sizes
     assert found(solver(TEXTS * 4)) == ANSWERS * 4
     assert found(solver(tuple(TEXTS), batch_size=2)) == ANSWERS
     assert solver([]) == []
-    assert batch_sizes == [12, 8, 2, 2, 1]  # the fast path also bounds the tokens in a batch
+    assert batch_sizes == [16, 4, 2, 2, 1]
 
 
 def test_a_datasets_other_columns_come_back(solver, batch_sizes):

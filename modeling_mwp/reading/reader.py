@@ -7,6 +7,7 @@ from fractions import Fraction
 
 from ..errors import ProblemError
 from ..limits import MAX_CHARACTERS
+from ..settings import QuantityKind
 from .language import Language, detect_language
 from .markup import strip_markup
 from .normalization import is_tokenised, normalize_spacing, punctuate_chinese, space_placeholders
@@ -68,8 +69,7 @@ def _read_part(text: str, part: Part, rule: QuestionRule, alone: bool) -> Proble
 
 def _of_written(text: str, plain: TrackedText, written: Written) -> Problem:
     quantities = tuple(
-        Quantity(text[start:end], value, start, end, "percent" if "%" in text[start:end] else "number")
-        for start, end, value in written.numbers
+        Quantity(text[start:end], value, start, end, _kind(text[start:end])) for start, end, value in written.numbers
     )
     places = [(bisect_left(plain.starts, q.start), bisect_right(plain.ends, q.end)) for q in quantities]
     masked = space_placeholders(normalize_spacing(plain.edit((*place, PLACEHOLDER) for place in places))).string
@@ -77,6 +77,10 @@ def _of_written(text: str, plain: TrackedText, written: Written) -> Problem:
     return Problem(
         text, quantities, span, masked, (0, len(masked)), language, written.warnings, None, written.expression
     )
+
+
+def _kind(written: str) -> QuantityKind:
+    return "percent" if "%" in written else "fraction" if "/" in written else "number"
 
 
 def _read_story(text: str, plain: TrackedText, rule: QuestionRule, alone: bool) -> Problem:

@@ -14,7 +14,7 @@ from .features import Batch
 from .graphs import GraphRuntime, Graphs, open_graph
 from .search import Derivation, Found, search
 
-BATCH_TOKENS = 256  # small enough to stay in a core's cache
+BATCH_TOKENS = 448  # small enough to stay in a core's cache
 CLOSE_CALL = 0.75  # a runner-up with this share of the best answer's probability could win without rounding
 MOST_THREADS = 8  # the matrices are too small to share among more
 WIDE = 512  # a narrower decoder has too little work in a step to share among threads

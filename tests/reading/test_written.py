@@ -213,6 +213,7 @@ A rod is $\sqrt{49}$ cm long. How long are 3? | 7 3
 A box holds 2³ pens (or 5 + 3) and a bag (12 - 2) × 4. How many? | 8 8 40
 The change is -3 + 5 in 4 days. How much? | 2 4
 一块地有1.2×10^3平方米，平均分成4份，每份多少？ | 1200 4
+720+15与14的积，和是多少？ | 720 15 14
 Ana reads pages 20-35. How many is that? | 20 35
 What is the area of a 2x4 plank? | 2 4
 A rug is 5 × 3 m. What is its perimeter? | 5 3

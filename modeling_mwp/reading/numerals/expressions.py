@@ -18,6 +18,9 @@ _PART_OF_MORE_BEFORE = re.compile(r"(?:[+×*·÷/^√]|[\d)_] ?[-x](?=[ (]|$)|\b
 _PART_OF_MORE_AFTER = re.compile(r" ?(?:[+×*÷^=%!]|[-/] ?(?:[\d(_]|[xyzn]\b)|[xyzn]\b)|\.?\(|(?: of |的)[\d(]|[.,:]\d")
 _TWO_CHARGES = re.compile(r"(?: ?[^\W\d]+){0,2}(?: (?:per|each|an?|every)\b|/|每)")  # "3 + 2 dollars a mile"
 _REMAINDER = re.compile(r"remainder|quotient|left over|[余商]")
+# Words that bind one term more tightly than its sign does: "half of 6 + 2", 720+15与14的积.
+_WORDS_TAKE_THE_FIRST = re.compile(r"(?:[的去以与和]|\b(?:half|third|quarter|%) of |times )$")
+_WORDS_TAKE_THE_LAST = re.compile(r"[与和乘除]|个[\d(]| times\b")
 _PRICE = re.compile(r"\$$")
 
 
@@ -32,6 +35,8 @@ def read_expression(passage: Passage, start: int) -> Numeral | None:
     if passage.before(start, _PART_OF_MORE_BEFORE) or passage.after(match.end(), _PART_OF_MORE_AFTER):
         return None
     if re.search("[÷/]", written) and passage.mentions(_REMAINDER):
+        return None
+    if "+" in written and (passage.before(start, _WORDS_TAKE_THE_FIRST) or passage.after(end, _WORDS_TAKE_THE_LAST)):
         return None
     is_sum = "+" in written or "..." in written
     if is_sum and (passage.before(start, _PRICE) or ("+" in written and passage.after(end, _TWO_CHARGES))):
