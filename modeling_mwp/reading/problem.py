@@ -20,6 +20,19 @@ class Quantity:
     end: int
     kind: QuantityKind = "number"
     irrational: bool = False  # as √2 is, so that `value` is only the nearest float
+    unit: str | None = None  # as written, where it is one of the table's
+    twelve_hour: bool = False  # a clock time that does not say which half of the day it is in
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A known count that the text calls for: there are `value` of `small` in one `large`."""
+
+    text: str  # as a step shows it: "12 inches in a foot"
+    value: Fraction
+    masked: str  # what the model reads, with a placeholder for the value
+    large: str
+    small: str
 
 
 @dataclass(frozen=True)
@@ -45,6 +58,7 @@ class Problem:
     warnings: tuple[str, ...] = ()
     rounding: Rounding | None = None
     written: Expression | None = None  # what gives the answer, where the text is mathematics and needs no model
+    facts: tuple[Fact, ...] = ()
 
     @property
     def question(self) -> str:

@@ -11,7 +11,7 @@ from ..settings import QuantityKind
 from .language import Language, detect_language
 from .markup import strip_markup
 from .normalization import is_tokenised, normalize_spacing, punctuate_chinese, space_placeholders
-from .numerals.finding import find_numerals
+from .numerals.finding import check_quantities, find_numerals
 from .numerals.passage import Numeral, Passage
 from .parts.assembly import Part
 from .parts.splitting import split_parts
@@ -19,6 +19,8 @@ from .problem import PLACEHOLDER, Problem, Quantity, Unreadable
 from .question import Question, QuestionRule, close_run_on, find_question, is_run_on
 from .rounding import read_rounding
 from .tracked_text import TrackedText
+from .units.amounts import join_amounts, written_unit
+from .units.facts import find_facts
 from .worksheet import strip_worksheet, word_blanks
 from .written.statements import Written, read_written
 
@@ -27,16 +29,17 @@ _PLAIN_SUM = re.compile(r"[^^√∛∜]*[+÷][^^√∛∜]*")
 _CLOSED = re.compile(r"""[.?!]["')\]]{0,3}$""")
 
 
-def read_problem(text: str, question: QuestionRule = "asking") -> Problem:
+def read_problem(text: str, question: QuestionRule = "asking", units: bool = False) -> Problem:
     """Read one problem, or raise a `ProblemError` that says why it cannot be read. Of several questions, the last.
 
     `question` is "asking" for the sentence that asks, or "last" for the last sentence, as in the paper.
+    With `units`, clock times, positions and amounts in several units are quantities, and the problem has its facts.
     """
     parts = _split(text, question)
-    return _read_part(text, parts[-1], question, alone=len(parts) == 1)
+    return _read_part(text, parts[-1], question, units, alone=len(parts) == 1)
 
 
-def read_parts(text: str, question: QuestionRule = "asking") -> list[Problem | Unreadable]:
+def read_parts(text: str, question: QuestionRule = "asking", units: bool = False) -> list[Problem | Unreadable]:
     """A problem for each question of the text, in order, or the reason why that one cannot be read."""
     try:
         parts = _split(text, question)
@@ -45,7 +48,7 @@ def read_parts(text: str, question: QuestionRule = "asking") -> list[Problem | U
     read: list[Problem | Unreadable] = []
     for part in parts:
         try:
-            read.append(_read_part(text, part, question, alone=len(parts) == 1))
+            read.append(_read_part(text, part, question, units, alone=len(parts) == 1))
         except ProblemError as error:
             read.append(Unreadable(str(error), text[slice(*part.span)] if part.span else None))
     return read
@@ -57,12 +60,14 @@ def _split(text: str, rule: QuestionRule) -> list[Part]:
     return split_parts(plain) if rule == "asking" else [Part(plain)]
 
 
-def _read_part(text: str, part: Part, rule: QuestionRule, alone: bool) -> Problem:
+def _read_part(text: str, part: Part, rule: QuestionRule, units: bool, alone: bool) -> Problem:
     plain, rounding = read_rounding(part.text)
     plain, rounding = strip_worksheet(plain), rounding or part.rounding
     written = read_written(plain, rounding is not None)
     problem = (
-        _read_story(text, word_blanks(plain), rule, alone) if written is None else _of_written(text, plain, written)
+        _read_story(text, word_blanks(plain), rule, units, alone)
+        if written is None
+        else _of_written(text, plain, written)
     )
     return replace(problem, rounding=rounding, question_span=part.span or problem.question_span)
 
@@ -83,22 +88,22 @@ def _kind(written: str) -> QuantityKind:
     return "percent" if "%" in written else "fraction" if "/" in written else "number"
 
 
-def _read_story(text: str, plain: TrackedText, rule: QuestionRule, alone: bool) -> Problem:
+def _read_story(text: str, plain: TrackedText, rule: QuestionRule, units: bool, alone: bool) -> Problem:
     clean = normalize_spacing(plain)
     if not clean.string:
         raise ProblemError("The problem is empty.")
     language = detect_language(clean.string)
-    passage = Passage(clean.string, language, is_tokenised(plain.string))
-    numerals = find_numerals(passage)
-    counted = [numeral for numeral in numerals if numeral.role == "quantity"]
+    passage = Passage(clean.string, language, is_tokenised(plain.string), units)
+    numerals, counted = _find(passage)
     if len(counted) == 1 and _PLAIN_SUM.fullmatch(clean.string, counted[0].start, counted[0].end):
-        numerals = find_numerals(passage, whole=False)  # the model always takes a step, and this is the only one
-        counted = [numeral for numeral in numerals if numeral.role == "quantity"]
+        numerals, counted = _find(passage, whole=False)  # the model always takes a step, and this is the only one
     warnings = list(dict.fromkeys(_warning(clean, numeral) for numeral in numerals if numeral.doubt))[:_MAX_WARNINGS]
-    if not counted:
+    quantities = tuple(_quantity(text, clean, numeral, units) for numeral in counted)
+    masked = space_placeholders(clean.edit((numeral.start, numeral.end, numeral.mask) for numeral in counted))
+    facts = find_facts(masked.string, text, quantities, language == "zh") if units else ()
+    if not quantities and not facts:
         raise ProblemError(" ".join(["The problem has no quantity to compute with.", *warnings]))
 
-    masked = space_placeholders(clean.edit((numeral.start, numeral.end, numeral.mask) for numeral in counted))
     masked = close_run_on(masked, language)
     asked = find_question(masked.string, language, rule)
     question_span = masked.source(*asked.span)
@@ -108,8 +113,17 @@ def _read_story(text: str, plain: TrackedText, rule: QuestionRule, alone: bool) 
     if is_run_on(masked.string, asked, language):
         warnings.append("The problem has no punctuation, so all of it was taken for the question.")
     final, masked_span = _punctuate(masked.string, asked, language)
-    quantities = tuple(_quantity(text, clean, numeral) for numeral in counted)
-    return Problem(text, quantities, question_span, final, masked_span, language, tuple(warnings))
+    return Problem(text, quantities, question_span, final, masked_span, language, tuple(warnings), facts=facts)
+
+
+def _find(passage: Passage, whole: bool = True) -> tuple[list[Numeral], list[Numeral]]:
+    """The numerals, and those of them that are quantities."""
+    numerals = find_numerals(passage, whole)
+    if passage.units:
+        numerals = join_amounts(passage, numerals)
+    counted = [numeral for numeral in numerals if numeral.role == "quantity"]
+    check_quantities(len(counted))
+    return numerals, counted
 
 
 def _check(text: object) -> None:
@@ -119,9 +133,12 @@ def _check(text: object) -> None:
         raise ProblemError(f"The problem has {len(text):,} characters; the limit is {MAX_CHARACTERS:,} characters.")
 
 
-def _quantity(text: str, clean: TrackedText, numeral: Numeral) -> Quantity:
+def _quantity(text: str, clean: TrackedText, numeral: Numeral, units: bool) -> Quantity:
     start, end = clean.source(numeral.start, numeral.end)
-    return Quantity(text[start:end], numeral.value, start, end, numeral.kind, numeral.irrational)
+    unit = written_unit(text, start, end, numeral) if units else None
+    return Quantity(
+        text[start:end], numeral.value, start, end, numeral.kind, numeral.irrational, unit, numeral.twelve_hour
+    )
 
 
 def _warning(clean: TrackedText, numeral: Numeral) -> str:

@@ -134,6 +134,12 @@ def with_chinese_tail(passage: Passage, number: Numeral) -> Numeral:
     return number
 
 
+def whole_number(written: str) -> int:
+    """The value of 二十五, or -1 for what is not one number."""
+    value = _whole_value(written, 1, "")
+    return -1 if value is None else int(value)
+
+
 def _read_phrase(passage: Passage, start: int) -> Numeral | None:
     """翻一番, 双倍, 一刻钟 and 半打."""
     if doubling := passage.after(start, _DOUBLING):

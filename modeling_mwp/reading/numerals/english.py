@@ -24,6 +24,7 @@ _PARTS = (
     | _numbered("thirtieth fortieth fiftieth sixtieth seventieth eightieth ninetieth hundredth", 30, 10)
     | {"half": 2, "halve": 2, "quarter": 4, "thousandth": 1000, "millionth": 10**6}
 )
+ORDINALS = {word: value for word, value in _PARTS.items() if word.endswith(("th", "rd"))}
 _MULTIPLES = {"twice": 2, "thrice": 3, "doubl": 2, "tripl": 3, "trebl": 3, "quadrupl": 4, "quintupl": 5}
 _VERB_FORMS = {"e": "multiply", "es": "multiplies", "ed": "multiplied", "ing": "multiplying"}
 
@@ -48,6 +49,8 @@ _HUNDRED = caseless(r"[ -]hundred\b")
 _LARGE_SCALE = caseless(rf"[ -]({_any(_LARGE)})s?\b")
 _JOINER = caseless(r",? and |[ -]and-|, |[ -]")
 _SCALE = caseless(rf"[ -]?({_any(_SCALES)})s?\b")
+_PLACE = caseless(r" (?:hundreds|thousands|millions|hundred[ -]thousands)\b")
+_HIGH_PLACE = caseless(r"(?:ten|hundred)[ -]thousands\b")
 _BARE_SCALE = caseless(rf"({_any(_SCALES)})\b")
 _SCALE_OF_PART = caseless(rf"(?: of)?[ -]a[ -]({_any(_SCALES)})\b")
 _ABBREVIATED_SCALE = caseless(r"(k|bn)\b")
@@ -112,6 +115,7 @@ _PART_GOES_ON = caseless(
 _CLAUSE_GOES_ON = caseless(r"[.,;?!)]|$| (?:are|were|have|to|on|and|for|in|by|each|every|go|went|was|remains?|due)\b")
 _GRADE = caseless(r"[ -](?:grade|graders?|place|floor|class)\b")
 _COINS = caseless(r"\b(?:dimes?|nickels?|penn(?:y|ies)|coins?|cents?|piggy|\d+ quarters(?! of))\b")
+_COIN_GOES_ON = caseless(r" (?:each|every|a day|a week|per|apiece)\b")
 _PAYMENT = caseless(r"\b(?:costs?|pays?|paid|finds?|found|for|charges?|worth|has|had) $")
 _NOT_A_PART_BEFORE = caseless(
     r"\b(?:first|second|third|fourth|1st|2nd|3rd|4th|last|latter|final|next|other|each|per|every|this|top|nearest) $"
@@ -151,6 +155,8 @@ _NUMBERED_THING = caseless(r"(?:^|[.,] |\b(?:on|in) )(?:day|week|round|level|gra
 
 def read_words(passage: Passage, start: int) -> Numeral | None:
     """The number in words at `start`, without the tail that `with_english_tail` reads."""
+    if passage.units and (place := passage.after(start, _HIGH_PLACE)):
+        return Numeral(start, place.end(), role="word")
     if phrase := _read_phrase(passage, start):
         return phrase
     if number := _read_cardinal(passage, start):
@@ -180,6 +186,11 @@ def with_english_tail(passage: Passage, number: Numeral) -> Numeral | None:
     if sign := passage.before(number.start, _SIGN_WORD):
         return replace(number, start=sign.start(1 if sign[1] else 2), value=-number.value, mask=sign[3] + number.mask)
     return number
+
+
+def small_number(words: str) -> int:
+    """The value of "seven" or "forty-five"."""
+    return sum(map(_value, words.replace("-", " ").split()))
 
 
 def _value(word: str) -> int:
@@ -235,7 +246,7 @@ def _read_cardinal(passage: Passage, start: int) -> Numeral | None:
     total: Numeral | None = None
     position, ceiling = start, 10**15
     while group := _read_below_thousand(passage, position):
-        scale = passage.after(group.end, _LARGE_SCALE)
+        scale = None if passage.units and passage.after(group.end, _PLACE) else passage.after(group.end, _LARGE_SCALE)
         factor = _value(scale[1]) if scale else 1
         if total is None and scale and _is_asked_in(passage, scale[1]):
             return group
@@ -304,6 +315,8 @@ def _quarters_are_parts(passage: Passage, count: Numeral, end: int) -> bool:
     if passage.after(end, _OF):
         return True
     if passage.mentions(_COINS):
+        return False
+    if passage.units and "$" in passage.text and passage.after(end, _COIN_GOES_ON):
         return False
     if passage.after(end, _PART_GOES_ON):
         return True
@@ -386,7 +399,7 @@ def _with_scales(passage: Passage, number: Numeral) -> Numeral:
     for _ in range(2):  # "3 hundred thousand"
         of_part = passage.after(number.end, _SCALE_OF_PART) if number.kind == "fraction" else None
         scale = of_part or passage.after(number.end, _SCALE)
-        if not scale or _is_asked_in(passage, scale[1]):
+        if not scale or _is_asked_in(passage, scale[1]) or (passage.units and passage.after(number.end, _PLACE)):
             break
         number = number.extended(scale.end(), number.value * _value(scale[1]), "number")
         if half := passage.after(number.end, _AND_A_HALF):

@@ -6,11 +6,13 @@ from ...errors import ProblemError
 from ...limits import MAX_QUANTITIES
 from .chinese import START as CHINESE_START
 from .chinese import read_chinese, read_digits_with_scale, with_chinese_tail
+from .clock import find_clock_times
 from .digits import read_digits, with_sign
 from .english import START as ENGLISH_START
 from .english import read_words, with_english_tail
 from .expressions import read_expression
 from .passage import Numeral, Passage, caseless
+from .positions import with_positions
 from .times_and_names import read_label
 
 _START = caseless(
@@ -25,19 +27,27 @@ def find_numerals(passage: Passage, whole: bool = True) -> list[Numeral]:
     """
     numerals: list[Numeral] = []
     position = quantities = 0
-    while match := _START.search(passage.text, position):
-        numeral = read_label(passage, match.start()) or _read(passage, match, whole)
-        if numeral is None:
-            position = match.end()
-            continue
+    times = list(find_clock_times(passage))[::-1] if passage.units else []
+    while (match := _START.search(passage.text, position)) or times:
+        if match and not (times and times[-1].start <= match.start()):
+            numeral = read_label(passage, match.start()) or _read(passage, match, whole)
+            if numeral is None or (times and numeral.end > times[-1].start):
+                position = match.end()
+                continue
+        else:
+            numeral = times.pop()
         if numerals and numeral.start < numerals[-1].end:  # its sign, as 零 in 零下, was first taken for a word
             quantities -= numerals.pop().role == "quantity"
         numerals.append(numeral)
         position = numeral.end
         quantities += numeral.role == "quantity"
-        if quantities > MAX_QUANTITIES:
-            raise ProblemError(f"The problem has too many numbers; the limit is {MAX_QUANTITIES} quantities.")
-    return numerals
+        check_quantities(quantities // 3 if passage.units else quantities)  # three may yet join in one amount
+    return with_positions(passage, numerals) if passage.units else numerals
+
+
+def check_quantities(count: int) -> None:
+    if count > MAX_QUANTITIES:
+        raise ProblemError(f"The problem has too many numbers; the limit is {MAX_QUANTITIES} quantities.")
 
 
 def _read(passage: Passage, match: re.Match[str], whole: bool) -> Numeral | None:

@@ -27,6 +27,7 @@ class Numeral:
     mask: str = PLACEHOLDER  # what stands for the span in the masked text
     doubt: str = ""  # the reading that was passed over, for a warning
     irrational: bool = False  # so that `value` is only the nearest float
+    twelve_hour: bool = False
 
     def extended(self, end: int, value: Fraction, kind: QuantityKind | None = None, suffix: str = "") -> "Numeral":
         return replace(self, end=end, value=value, kind=kind or self.kind, mask=self.mask + suffix)
@@ -37,6 +38,7 @@ class Passage:
     text: str
     language: Language
     tokenised: bool
+    units: bool = False  # whether clock times, positions and amounts in several units are quantities
     _searches: dict[re.Pattern[str], list[re.Match[str]]] = field(default_factory=dict)
 
     def after(self, position: int, pattern: re.Pattern[str]) -> re.Match[str] | None:

@@ -11,30 +11,30 @@ _MONTH = (
 )
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _YEAR = r"(?:,? (?:19|20)\d\d\b)?"
-_HOUR = r"(?:2[0-4]|[01]?\d)"
-_HOUR_WORD = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
+HOUR = r"(?:2[0-4]|[01]?\d)"
+HOUR_WORD = r"(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)"
 _MERIDIEM = r" ?(?:[ap]\.? ?m\b|o'? ?clock\b|noon\b|midnight\b)"
 _NAMED = (
     r"\b(?-i:Room|Route|Flight|Platform|Gate|Bus|Highway|Channel|Apartment|Grade|Year|Class|Team|Troop|No\.) #?"
     r"(?<![Ee]ach Year )(?<![Ee]very Year )"
 )
 _SCHEDULED = r"(?:leaves?|left|departs?|departed|arrives?|arrived|opens?|closes?|wakes? up|woke up)"
-_ZH = "[一二两三四五六七八九十]"
-_ZH_MINUTES = rf"(?:半|整|钟|[一三]刻|(?:\d\d?|零?{_ZH}{{1,3}})分)"
+ZH = "[一二两三四五六七八九十]"
+_ZH_MINUTES = rf"(?:半|整|钟|[一三]刻|(?:\d\d?|零?{ZH}{{1,3}})分)"
 _ZH_DAYTIME = "(?:[上中下]午|[早晚]上|[早凌清]晨|傍晚|夜里|[早晚从到至于在])"
 
 # The role, what must come before (if anything), and the numeral itself. The first row that fits wins.
 _RULES: tuple[tuple[Role, str, str], ...] = (
-    ("clock", "", rf"{_HOUR}(?:[:.] ?[0-5]\d)?(?={_MERIDIEM})"),
-    ("clock", "", rf"{_HOUR_WORD}(?:[ -](?:fifteen|thirty|forty-five))?(?={_MERIDIEM})"),
-    ("clock", "", rf"{_HOUR}(?::[0-5]\d)?(?= ?(?:-|to|and|until) ?{_HOUR}(?::[0-5]\d)?{_MERIDIEM})"),
-    ("clock", r"\b(?:half past|quarter (?:past|to)) ", rf"(?:{_HOUR}|{_HOUR_WORD})\b"),
-    ("clock", r"\b(?:at|by|until) ", rf"(?:{_HOUR}|{_HOUR_WORD})(?= in the (?:morning|afternoon|evening))"),
-    ("clock", r"\bat ", rf"{_HOUR_WORD}[ -](?:fifteen|thirty|forty-five)\b(?![ -](?:dollar|cent|per))"),
+    ("clock", "", rf"{HOUR}(?:[:.] ?[0-5]\d)?(?={_MERIDIEM})"),
+    ("clock", "", rf"{HOUR_WORD}(?:[ -](?:fifteen|thirty|forty-five))?(?={_MERIDIEM})"),
+    ("clock", "", rf"{HOUR}(?::[0-5]\d)?(?= ?(?:-|to|and|until) ?{HOUR}(?::[0-5]\d)?{_MERIDIEM})"),
+    ("clock", r"\b(?:half past|quarter (?:past|to)) ", rf"(?:{HOUR}|{HOUR_WORD})\b"),
+    ("clock", r"\b(?:at|by|until) ", rf"(?:{HOUR}|{HOUR_WORD})(?= in the (?:morning|afternoon|evening))"),
+    ("clock", r"\bat ", rf"{HOUR_WORD}[ -](?:fifteen|thirty|forty-five)\b(?![ -](?:dollar|cent|per))"),
     ("clock", r"\bat ", r"0\d\.[0-5]\d\b"),
-    ("clock", rf"\b{_SCHEDULED} at ", rf"{_HOUR}\.[0-5][05](?=[,.?] |\.?$| and | with | in the )"),
-    ("clock", _ZH_DAYTIME, rf"(?:{_HOUR}|{_ZH}{{1,3}})(?=[点时](?!{_ZH}(?![十刻])))(?:.{_ZH_MINUTES})?"),
-    ("clock", "", rf"(?:{_HOUR}|{_ZH}{{1,3}})点{_ZH_MINUTES}(?!米)"),
+    ("clock", rf"\b{_SCHEDULED} at ", rf"{HOUR}\.[0-5][05](?=[,.?] |\.?$| and | with | in the )"),
+    ("clock", _ZH_DAYTIME, rf"(?:{HOUR}|{ZH}{{1,3}})(?=[点时](?!{ZH}(?![十刻])))(?:.{_ZH_MINUTES})?"),
+    ("clock", "", rf"(?:{HOUR}|{ZH}{{1,3}})点{_ZH_MINUTES}(?!米)"),
     ("date", "", r"\d{4}([-/.])(?:1[0-2]|0?[1-9])\1" + rf"{_DAY}(?!\d)"),
     ("date", "", rf"{_DAY}([-/.]){_DAY}\1(?:19|20)\d\d(?!\d)"),
     ("date", r"\b(?:on|dated|from|to|until|since) ", rf"{_DAY}/{_DAY}/\d\d(?!\d)"),
@@ -43,8 +43,8 @@ _RULES: tuple[tuple[Role, str, str], ...] = (
     ("date", rf"\b{_MONTH}\.? ", rf"{_DAY}(?:(?:st|nd|rd|th)\b{_YEAR}|, (?:19|20)\d\d\b)"),
     ("date", "", rf"{_DAY}(?:st|nd|rd|th)?(?: of)? (?!may\b|march\b|mar\b){_MONTH}\b{_YEAR}"),
     ("date", "", rf"{_DAY}(?:st|nd|rd|th)?(?: of)? (?-i:May|March)\b{_YEAR}"),
-    ("date", "", rf"(?:\d{{4}}年)?(?:1[0-2]|0?[1-9]|{_ZH}{{1,2}})月(?:{_DAY}|{_ZH}{{1,3}})[日号]"),
-    ("date", "", rf"(?:1[0-2]|0?[1-9]|{_ZH}{{1,2}})月"),
+    ("date", "", rf"(?:\d{{4}}年)?(?:1[0-2]|0?[1-9]|{ZH}{{1,2}})月(?:{_DAY}|{ZH}{{1,3}})[日号]"),
+    ("date", "", rf"(?:1[0-2]|0?[1-9]|{ZH}{{1,2}})月"),
     ("word", "", r"(?:1[5-9]|20)\d0'?s\b"),
     ("ordinal", "", r"\d{1,9}(?:st|nd|rd|th)\b"),
     ("ordinal", "", r"(?:twen|thir|for|fif|six|seven|eigh|nine)ty[ -]first\b(?![ -]grade)|twenty-second\b"),
@@ -52,31 +52,31 @@ _RULES: tuple[tuple[Role, str, str], ...] = (
     ("word", "", r"\d{1,2}(?:年级|号(?![码])|\(\d{1,2}\)班)|[23]-?D\b(?-i:(?<=D))"),
     ("word", "", r"\d{1,3}路(?=公[交共]|[汽电]?车)"),
     ("word", _NAMED, r"\d{1,4}[A-Z]?\b(?![.,/:]\d|%|-)"),
-    ("word", r"\b(?:to|nearest) ", rf"(?:\d|{_HOUR_WORD})(?= (?:decimal places?|d\.?p\b|significant))"),
+    ("word", r"\b(?:to|nearest) ", rf"(?:\d|{HOUR_WORD})(?= (?:decimal places?|d\.?p\b|significant))"),
     ("word", r"\b(?:open|runs?|running|works?|operates?) ", r"24/7\b"),
     ("word", r"[一二三四五六七八九级年]\(?", r"\d{1,2}\)?班"),
     ("word", r"(?:(?<![A-Za-z\d])(?-i:[A-QS-WYZ]|[A-Z]{2,3})|[a-z]_|\bcovid-)", r"\d{1,4}(?![.,]?\d)"),
 )  # fmt: skip
 _LABELS = [(role, caseless(before + "$") if before else None, caseless(pattern)) for role, before, pattern in _RULES]
 
-_COLON_TIME = caseless(rf"{_HOUR}:[0-5]\d(?::[0-5]\d)?(?!\d|\.\d| ?: ?\d)")
+_COLON_TIME = caseless(rf"{HOUR}:[0-5]\d(?::[0-5]\d)?(?!\d|\.\d| ?: ?\d)")
 _RATIO = caseless(r"\b(?:ratios?|scale|proportion|odds|scored?|mix(?:ed|es)?)\b|比[是为例值=]|之比|的比|按")
 _TIME_BEFORE = caseless(rf"(?:\b(?:at|until|till|by|since|before|after|around) |{_ZH_DAYTIME})$")
 _TIME_WORDS = caseless(r"\b(?:from|between|time|clock|hours?|minutes?|starts?|ends?|leaves?|arrives?|long)\b|[时分]")
 _RATIO_BEFORE = caseless(r"\d ?: ?$")
-_WHOLE_HOUR = caseless(rf"{_HOUR}(?::00)?")
+_WHOLE_HOUR = caseless(rf"{HOUR}(?::00)?")
 _OFF_THE_HOUR = caseless(r"\d:(?!00)[0-5]\d|[点时](?:半|\d\d?分)")
-_TIMES = caseless(rf"(?:\d|\b{_HOUR_WORD}){_MERIDIEM}|\d:[0-5]\d|[\d十]点|\d时(?!间)|\d ?(?:-|to) ?\d+{_MERIDIEM}")
-_DURATION = caseless(
+_TIMES = caseless(rf"(?:\d|\b{HOUR_WORD}){_MERIDIEM}|\d:[0-5]\d|[\d十]点|\d时(?!间)|\d ?(?:-|to) ?\d+{_MERIDIEM}")
+DURATION = caseless(
     r"\b(?:how long|hours?|hourly|minutes|(?:what|total|much) time|[km]m?ph|km/h|speed)|小时|分钟|多长时间|多久|速|每时"
 )
-_DAYS = caseless(r"\bhow (?:long|old|many (?:more )?(?:days|weeks|months|years|nights))|(?:多少|几)(?:天|个月)")
-_POSITION = caseless(
+DAYS = caseless(r"\bhow (?:long|old|many (?:more )?(?:days|weeks|months|years|nights))|(?:多少|几)(?:天|个月)")
+POSITION = caseless(
     r"\b(?:terms?|floors?|pages?|position|in (?:a |the )?(?:line|queue|row)|how old|behind|in front|sequence|"
     r"rank(?:s|ed)?|average after|highest|lowest|from (?:the )?(?:left|right|front|back|top|bottom|end)|"
     r"stor(?:e?y|ies|eys))\b|从第|到第|数起|排[在第]|页|层|楼"
 )
-_MATTERS_WITH = {"clock": _DURATION, "date": _DAYS, "ordinal": _POSITION}
+_MATTERS_WITH = {"clock": DURATION, "date": DAYS, "ordinal": POSITION}
 _ADVICE = {
     "clock": "a clock time, which is not computed with; give the duration as a number",
     "date": "a date, which is not computed with; give the number of days",
@@ -85,9 +85,11 @@ _ADVICE = {
 
 
 def read_label(passage: Passage, start: int) -> Numeral | None:
-    label = _match_label(passage, start) or _read_colon_time(passage, start)
+    label = _match_label(passage, start) or read_colon_time(passage, start)
     if label is None or label.role == "word":
         return label
+    if passage.units and label.role == "clock":  # the times were found beforehand, so this is none
+        return None
     matters = passage.mentions(_MATTERS_WITH[label.role])
     if label.role == "clock" and matters and len(passage.mentions(_TIMES)) > 1 and not passage.mentions(_OFF_THE_HOUR):
         written = passage.text[start : label.end]
@@ -106,7 +108,7 @@ def _match_label(passage: Passage, start: int) -> Numeral | None:
     return None
 
 
-def _read_colon_time(passage: Passage, start: int) -> Numeral | None:
+def read_colon_time(passage: Passage, start: int) -> Numeral | None:
     """9:15 is a time unless the problem speaks of a ratio."""
     match = passage.after(start, _COLON_TIME)
     if not match or passage.before(start, _RATIO_BEFORE):
