@@ -19,8 +19,10 @@ from transformers.utils import ModelOutput, cached_file
 from .configuration import TASK, MwpConfig
 from .network.decoder import Decoder, State
 from .network.export import CAN_EXPORT, export_graphs
+from .network.form import form_loss
 from .network.losses import training_loss
 from .network.stages import Stages
+from .network.values import Magnitudes
 from .processing import MwpProcessor, to_tensors
 from .remote_code import save_code
 from .solving.fast import BATCH_TOKENS, FastModel
@@ -34,6 +36,8 @@ from .telemetry import onnx_runtime
 if TYPE_CHECKING:  # never run, but each file that is named in an import travels with the model
     from .pipeline import MwpPipeline  # noqa: F401
 
+TARGETS = {"labels", "list_members", "form_classes", "form_spans"}
+FORM_WEIGHT = 0.5
 HUB_OPTIONS = {"cache_dir", "local_files_only", "proxies", "revision", "subfolder", "token"}
 
 logger = logging.getLogger(__name__)
@@ -75,7 +79,7 @@ class MwpModel(PreTrainedModel):
             init.zeros_(module.bias)
         elif isinstance(module, nn.Embedding):
             init.normal_(module.weight, std=0.5)
-        elif isinstance(module, Decoder) and module.marks is not None:
+        elif isinstance(module, Decoder | Magnitudes) and module.marks is not None:
             init.zeros_(module.marks)
         else:
             super()._init_weights(module)
@@ -141,8 +145,11 @@ class MwpModel(PreTrainedModel):
         quantity_values: Tensor,
         quantity_kinds: Tensor,
         words: Tensor | None = None,  # the embeddings of `input_ids`, from a caller that has them
-    ) -> State:
+    ) -> tuple[State, tuple[list[Tensor], ...] | None]:
         marks = self.decoder.token_marks(input_ids, question_mask)
+        if self.decoder.magnitudes is not None:
+            sizes = self.decoder.magnitudes(input_ids, quantity_positions, quantity_values, quantity_kinds)
+            marks = sizes if marks is None else marks + sizes
         hidden = self.hidden_states(input_ids, attention_mask, marks, words)
         return self.decoder.start(
             hidden, attention_mask, question_mask, quantity_positions, quantity_values, quantity_kinds
@@ -157,18 +164,23 @@ class MwpModel(PreTrainedModel):
         quantity_values: Tensor,
         quantity_kinds: Tensor,
         labels: Tensor | None = None,
+        list_members: Tensor | None = None,
+        form_classes: Tensor | None = None,
+        form_spans: Tensor | None = None,
     ) -> MwpOutput:
-        """The encoded problem and, with `labels`, the loss under teacher forcing."""
-        state = self.encode(
+        """The encoded problem and, with `labels`, the loss under teacher forcing. The other targets come with them."""
+        state, form = self.encode(
             input_ids, attention_mask, question_mask, quantity_positions, quantity_values, quantity_kinds
         )
-        loss = None if labels is None else training_loss(self.decoder, state, labels)
+        loss = None if labels is None else training_loss(self.decoder, state, labels, list_members)
+        if loss is not None and form and form_classes is not None and form_spans is not None:
+            loss = loss + FORM_WEIGHT * form_loss(form, form_classes, form_spans) / len(form_classes)
         return MwpOutput(loss=loss, question=state.question, quantities=state.vectors[:, len(self.config.constants) :])
 
     @torch.inference_mode()
     def generate(self, top_k: int = 1, beam_size: int | None = None, **inputs: Any) -> Found:
         """Up to `top_k` different answers to each problem, for `MwpProcessor.decode`."""
-        inputs.pop("labels", None)
+        inputs = {name: tensor for name, tensor in inputs.items() if name not in TARGETS}
         return search(Stages(self), self.config, inputs, top_k, beam_size)
 
 
@@ -188,11 +200,11 @@ def _export(described: str) -> Graphs | None:
         try:
             graphs = Graphs(json.loads(described), shapes, words, *export_graphs(model, to_tensors(_probe(7, 9))))
             fast = FastModel(graphs, {name: tensor.numpy() for name, tensor in weights.items()}, model.config)
-            found = fast.runtime("start", 1).start(**probe)[1]
+            found = fast.runtime("start", 1).start(**probe)[3]
         except Exception as error:  # neither the exporter nor the runtime has a narrower type
             logger.warning("This model cannot be exported, and so runs on PyTorch alone: %s", error)
             return None
-        expected = model.encode(**to_tensors(probe)).question
+        expected = model.encode(**to_tensors(probe))[0].question
     return graphs if torch.allclose(torch.from_numpy(found), expected, atol=1e-3) else None
 
 

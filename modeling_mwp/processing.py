@@ -18,10 +18,11 @@ from .remote_code import save_code
 from .settings import FORMAT_VERSION, Settings, check_format
 from .solving.answers import check_min_confidence, combine, make_solution
 from .solving.features import Batch, Features, Featurizer, Labels
+from .solving.labelling.forms import FormLabel
 from .solving.search import Derivation
 from .solving.solution import Solution
 
-SHARED_SETTINGS = ("constants", "operators", "max_steps", "order_free", "constant_pairs")
+SHARED_SETTINGS = ("constants", "operators", "max_steps", "order_free", "constant_pairs", "units", "answer_form")
 
 
 def to_tensors(arrays: Batch, device: torch.device | None = None) -> dict[str, torch.Tensor]:
@@ -36,6 +37,7 @@ class MwpBatch(BatchFeature):
 
     problems: list[Problem | Solution]  # a `Solution` where the model has no say: a written sum, or an error
     rows: list[list[int]]  # of each text's questions, in order
+    spans: list[Sequence[tuple[int, int]]]  # of each row's tokens
 
     def to(self, *args: Any, **kwargs: Any) -> "MwpBatch":
         """Only the device changes: the quantities' values stay float64, whatever the model's dtype."""
@@ -53,7 +55,7 @@ class MwpBatch(BatchFeature):
 
 def _adopt(derivation: Derivation) -> Derivation:
     """As remote code, model and processor can each import a copy of `Source`, and the two never compare equal."""
-    steps = tuple((op, Source(**vars(left)), Source(**vars(right))) for op, left, right in derivation.steps)
+    steps = tuple((op, *(Source(**vars(one)) for one in sources)) for op, *sources in derivation.steps)
     return replace(derivation, steps=steps)
 
 
@@ -117,36 +119,46 @@ class MwpProcessor(ProcessorMixin):
         return batch
 
     def collate(self, rows: Sequence[Mapping[str, Any]]) -> MwpBatch:
-        """The collator for a `DataLoader` or `Trainer`, over rows with `problem` and `equation`.
+        """The collator for a `DataLoader` or `Trainer`, over rows with `problem`, `equation` and perhaps `display`.
 
         For an order-free model it draws an order of working at random, and every equivalent step counts as correct.
         """
         if any("problem" not in row or "equation" not in row for row in rows):
             raise MwpError("each row needs 'problem' and 'equation'; with Trainer, set remove_unused_columns=False")
-        return self._labelled([row["problem"] for row in rows], [row["equation"] for row in rows], any_order=True)
+        texts, equations, displays = ([row.get(name) for row in rows] for name in ("problem", "equation", "display"))
+        return self._labelled(texts, equations, any_order=True, displays=displays)
 
-    def _labelled(self, texts: Sequence[str], equations: Sequence[str], any_order: bool) -> MwpBatch:
+    def _labelled(
+        self, texts: Sequence[Any], equations: Sequence[Any], any_order: bool, displays: Sequence[Any] = ()
+    ) -> MwpBatch:
         if len(equations) != len(texts):
             raise MwpError(f"there are {len(texts)} problems but {len(equations)} equations")
-        problems, features, labels = [], [], []
+        problems, features, labels, forms = [], [], [], []
         for index, (text, equation) in enumerate(zip(texts, equations, strict=True)):
             try:
                 problems.append(self.featurizer.read(text))
                 features.append(self.featurizer.features(problems[-1]))
-                orders = self.featurizer.labels(problems[-1], equation)
+                display = displays[index] if displays else None
+                orders = [[]] if equation is None and display else self.featurizer.labels(problems[-1], equation)
+                forms.append(self.featurizer.form(problems[-1], equation, display))
             except ProblemError as error:
                 raise ProblemError(f"problem {index} ({text!r:.60}): {error}") from None
             # Rewarding another order without ever following it would lead the model to steps it has not practised.
             labels.append(random.choice(orders) if any_order else [choices[:1] for choices in orders[0]])
-        return self._batch(problems, features, labels)
+        return self._batch(problems, features, labels, forms)
 
     def _batch(
-        self, problems: Sequence[Problem | Solution], features: list[Features], labels: list[Labels] | None = None
+        self,
+        problems: Sequence[Problem | Solution],
+        features: list[Features],
+        labels: list[Labels] | None = None,
+        forms: Sequence[FormLabel] = (),
     ) -> MwpBatch:
         if not problems:
             raise MwpError("there are no problems in the batch")
-        batch = MwpBatch(to_tensors(self.featurizer.collate(features, labels)))
+        batch = MwpBatch(to_tensors(self.featurizer.collate(features, labels, forms)))
         batch.problems, batch.rows = list(problems), [[row] for row in range(len(problems))]
+        batch.spans = [one.spans for one in features]
         return batch
 
     def decode(  # type: ignore[override]
@@ -157,8 +169,8 @@ class MwpProcessor(ProcessorMixin):
         settings = self.featurizer.settings
         generated = [list(map(_adopt, derivations)) for derivations in generated]
         solutions = [
-            problem if isinstance(problem, Solution) else make_solution(problem, derivations, settings, min_confidence)
-            for problem, derivations in zip(batch.problems, generated, strict=True)
+            one if isinstance(one, Solution) else make_solution(one, derivations, settings, min_confidence, spans)
+            for one, derivations, spans in zip(batch.problems, generated, batch.spans, strict=True)
         ]
         return [combine([solutions[row] for row in rows]) for rows in batch.rows]
 

@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from fractions import Fraction
 from typing import Any, Literal, get_args
 
+from .algebra.expression import constant_value
 from .algebra.operators import OPERATORS
 from .errors import MwpError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MODEL_TYPE = "mwp-deepsets"
-QuantityKind = Literal["number", "percent", "fraction"]
+QuantityKind = Literal["number", "percent", "fraction", "clock", "fact"]
 QUANTITY_KINDS: tuple[QuantityKind, ...] = get_args(QuantityKind)  # in the order of the network's embeddings
 CHOICES = {
     "constructor": ("deep_sets", "flattened", "ordered"),
@@ -55,6 +55,10 @@ class Settings:
     order_free: bool = False
     constant_pairs: bool = True
     kept_operands: int | None = None
+    operator_gates: bool = False
+    magnitudes: bool = False
+    units: bool = False
+    answer_form: bool = False
 
     beam_size: int = 1
     calibration: list[float] = field(default_factory=lambda: [1.0, 0.0])
@@ -64,6 +68,15 @@ class Settings:
         settings = Settings(**{item.name: values[item.name] for item in fields(Settings) if item.name in values})
         settings.check()
         return settings
+
+    @property
+    def pair_operators(self) -> list[str]:
+        """Those on one or two operands. They come before those on a list."""
+        return [symbol for symbol in self.operators if OPERATORS[symbol].arity]
+
+    @property
+    def list_operators(self) -> list[str]:
+        return self.operators[len(self.pair_operators) :]
 
     def beam_for(self, top_k: int) -> int:
         """A greedy search finds one answer, so it widens when asked for more; a beam stays, and with it the answer."""
@@ -84,12 +97,15 @@ class Settings:
             raise MwpError(f"decoder_dropout is {self.decoder_dropout!r}; expected a share from 0 to under 1")
         if len(self.calibration) != 2:
             raise MwpError(f"calibration is {self.calibration!r}; expected a slope and a shift")
-        if not self.operators or not set(self.operators) <= set(OPERATORS):
-            raise MwpError(f"operators is {self.operators!r}; expected some of {' '.join(OPERATORS)}")
-        self.operators = [symbol for symbol in OPERATORS if symbol in self.operators]
+        known = [row.symbol for row in OPERATORS.values() if row.chosen]
+        if not set(self.operators) <= set(known) or not self.pair_operators:
+            raise MwpError(f"operators is {self.operators!r}; expected some of {' '.join(known)}, not all on lists")
+        self.operators = [symbol for symbol in known if symbol in self.operators]
         self.constants = [str(constant) for constant in self.constants]
         try:
             for constant in self.constants:
-                Fraction(constant)
+                constant_value(constant)
         except (ValueError, ZeroDivisionError):
-            raise MwpError(f"constants is {self.constants!r}; expected numbers such as 12, 3.14 or '1/3'") from None
+            raise MwpError(
+                f"constants is {self.constants!r}; expected numbers such as 12, 3.14 or '1/3', x or y"
+            ) from None

@@ -6,6 +6,7 @@ import string
 import torch
 from transformers import BertConfig, BertModel, BertTokenizer
 
+from modeling_mwp.algebra.operators import OPERATORS
 from modeling_mwp.configuration import MwpConfig
 from modeling_mwp.modeling import MwpModel
 from modeling_mwp.processing import MwpProcessor
@@ -71,3 +72,18 @@ def overfit(model, processor, updates=120):
 def answers(model, processor, texts, **options):
     batch = processor(texts)
     return processor.decode(model.generate(**batch, **options), batch)
+
+
+def tiny_curriculum(**settings):
+    """With every operator and addition of the bundled model, for both languages."""
+    everything = {
+        "constants": ["0", "1", "2", "4", "10", "100", "0.01", "x", "y"],
+        "operators": [row.symbol for row in OPERATORS.values() if row.chosen],
+        **dict.fromkeys(["operator_gates", "magnitudes", "units", "answer_form", "answerability"], True),
+        **dict.fromkeys(["mark_used", "see_rest", "value_features"], True),
+        "constant_pairs": False,
+        "kept_operands": 6,
+        "beam_size": 2,
+    }
+    model, processor = tiny(**everything | settings)
+    return model, MwpProcessor(processor.tokenizer, vars(model.config), languages=["en", "zh"])

@@ -25,18 +25,18 @@ def of_constant(value: Fraction) -> int:
     return of_step("/", value.numerator % PRIME, value.denominator % PRIME)
 
 
-def of_step(op: str, left: int, right: int) -> int:
-    row = OPERATORS[op]
+def of_step(op: str, *operands: int) -> int:
+    row, left, right = OPERATORS[op], operands[0], operands[-1]
     if row.family == "sum":
         return (left - right if row.inverts else left + right) % PRIME
     if row.family == "product" and (right or not row.inverts):
         return left * (pow(right, -1, PRIME) if row.inverts else right) % PRIME
-    return _random(op, left, right)
+    return _random(op, *(sorted(operands) if row.symmetric else operands))
 
 
 def fingerprint(expression: Expression) -> int:
     if not isinstance(expression, Number):
-        return of_step(expression.op, fingerprint(expression.left), fingerprint(expression.right))
+        return of_step(expression.op, *map(fingerprint, expression.operands))
     if expression.source is not None and expression.source.kind == "quantity":
         return of_quantity(expression.source.index)
     return of_constant(expression.value)

@@ -36,7 +36,7 @@ def edit_chains(expression: Expression, family: str, edit: Edit, identity: Numbe
         if isinstance(node, Number):
             return node
         if OPERATORS[node.op].family != family:
-            return Operation(node.op, visit(node.left), visit(node.right))
+            return node.map(visit)
         terms = [(visit(term), inverted) for term, inverted in flatten(node, family)]
         return close(family, rebuild(node, False, iter(edit(terms))), identity)
 
@@ -52,4 +52,4 @@ def edit_chains(expression: Expression, family: str, edit: Edit, identity: Numbe
 def map_leaves(expression: Expression, function: Callable[[Number], Expression]) -> Expression:
     if isinstance(expression, Number):
         return function(expression)
-    return Operation(expression.op, map_leaves(expression.left, function), map_leaves(expression.right, function))
+    return expression.map(lambda operand: map_leaves(operand, function))

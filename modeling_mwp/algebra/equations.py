@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial, reduce
 from itertools import product
 
 from ..errors import ProblemError
 from .chains import map_leaves
 from .expression import UNKNOWN, Expression, Number, Operation, evaluate, format_number, implied, leaves
-from .operators import Value
+from .numbers import Value
 
 MAX_TERMS = 400  # numbers in one coefficient; multiplying out can double them at every bracket
 ZERO, ONE = implied(0), implied(1)
@@ -17,18 +18,25 @@ Polynomial = dict[int, Expression]  # the coefficient of each power of the unkno
 
 def solve_equation(left: Expression, right: Expression) -> Expression:
     """The one solution. Raises `ProblemError` where there is none, or more than one."""
-    candidates = None
-    if sum(leaf == UNKNOWN for side in (left, right) for leaf in leaves(side)) == 1:
-        candidates = _undone(*((left, right) if has_unknown(left) else (right, left)))
-    if candidates is None:
-        candidates = _roots(left, right)
-    solutions = {evaluate(found): found for found in candidates if _satisfies(left, right, found)}
+    solutions = {
+        evaluate(found): found
+        for found in candidates(left, right)
+        if satisfies(substitute(left, found), substitute(right, found))
+    }
     if not solutions:
         raise ProblemError("the equation has no solution")
     if len(solutions) > 1:
         listed = " and ".join(map(format_number, sorted(solutions)))
         raise ProblemError(f"the equation has more than one solution: {listed}")
     return next(iter(solutions.values()))
+
+
+def candidates(left: Expression, right: Expression) -> list[Expression]:
+    """Every solution, and perhaps others at which a side has no value."""
+    found = None
+    if sum(leaf == UNKNOWN for side in (left, right) for leaf in leaves(side)) == 1:
+        found = _undone(*((left, right) if has_unknown(left) else (right, left)))
+    return _roots(left, right) if found is None else found
 
 
 def has_unknown(expression: Expression) -> bool:
@@ -39,9 +47,9 @@ def substitute(expression: Expression, solution: Expression) -> Expression:
     return map_leaves(expression, lambda leaf: solution if leaf == UNKNOWN else leaf)
 
 
-def _satisfies(left: Expression, right: Expression, solution: Expression) -> bool:
+def satisfies(left: Expression, right: Expression) -> bool:
     try:
-        a, b = (evaluate(substitute(side, solution)) for side in (left, right))
+        a, b = evaluate(left), evaluate(right)
     except ProblemError:  # it divides by zero, or is the root of a negative number
         return False
     return math.isclose(a, b, abs_tol=1e-9) if isinstance(a - b, float) else a == b
@@ -102,6 +110,9 @@ def _quadratic(a: Expression, b: Expression, c: Expression) -> Iterator[Expressi
 def _quotient(node: Expression) -> tuple[Polynomial, Polynomial]:
     if isinstance(node, Number) or not has_unknown(node):
         return {1: ONE} if node == UNKNOWN else {0: node}, {0: ONE}
+    if node.op in ("sum", "mean"):
+        summed = reduce(partial(Operation, "+"), node.operands)
+        return _quotient(summed if node.op == "sum" else Operation("/", summed, implied(len(node.operands))))
     a, b = _quotient(node.left)
     if node.op == "^" and not has_unknown(node.right) and (exponent := evaluate(node.right)) in (0, 1, 2):
         return _power(a, exponent), _power(b, exponent)

@@ -1,19 +1,21 @@
 """Exact expressions, their order of working and how they are printed."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Literal
 
-from .operators import OPERATORS, Value, apply
+from .numbers import Value
+from .operators import OPERATORS, apply
 
 
 @dataclass(frozen=True)
 class Source:
-    """Where an operand comes from: the problem's quantities, the model's constants or an earlier step."""
+    """Where an operand comes from: the problem's quantities, a known fact, the model's constants or an earlier step."""
 
-    kind: Literal["quantity", "constant", "step", "unknown"]
+    kind: Literal["quantity", "fact", "constant", "step", "unknown"]
     index: int
+    text: str | None = field(default=None, compare=False)  # a fact's: "12 inches in a foot"
 
 
 IMPLIED = Source("constant", -1)  # a number that the notation or an instruction implies, as "nearest ten" does 10
@@ -28,15 +30,38 @@ class Number:
     irrational: bool = False  # so that `value` is only the nearest float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Operation:
     op: str
-    left: "Expression"
-    right: "Expression"
+    operands: tuple["Expression", ...]
+
+    def __init__(self, op: str, *operands: "Expression") -> None:
+        vars(self).update(op=op, operands=operands)
+
+    @property
+    def left(self) -> "Expression":
+        return self.operands[0]
+
+    @property
+    def right(self) -> "Expression":
+        return self.operands[-1]
+
+    def map(self, function: Callable[["Expression"], "Expression"]) -> "Operation":
+        return Operation(self.op, *map(function, self.operands))
 
 
 Expression = Number | Operation
 UNKNOWN = Number(Fraction(0), Source("unknown", 0))  # the leaf that an equation is solved for
+# A story's unknowns. Until they are solved they stand at values that no text has, so that any step on them has a value.
+UNKNOWNS = {
+    "x": Number(Fraction(7919, 1009), Source("unknown", 0)),
+    "y": Number(Fraction(3571, 1013), Source("unknown", 1)),
+}
+
+
+def constant_value(name: str) -> Fraction:
+    """The value of one of a model's constants, among which are its unknowns."""
+    return UNKNOWNS[name].value if name in UNKNOWNS else Fraction(name)
 
 
 def implied(value: int | Value) -> Number:
@@ -46,15 +71,15 @@ def implied(value: int | Value) -> Number:
 def evaluate(expression: Expression) -> Value:
     if isinstance(expression, Number):
         return float(expression.value) if expression.irrational else expression.value
-    return apply(expression.op, evaluate(expression.left), evaluate(expression.right))
+    return apply(expression.op, *map(evaluate, expression.operands))
 
 
 def leaves(expression: Expression) -> Iterator[Number]:
     if isinstance(expression, Number):
         yield expression
     else:
-        yield from leaves(expression.left)
-        yield from leaves(expression.right)
+        for operand in expression.operands:
+            yield from leaves(operand)
 
 
 def operations(expression: Expression) -> list[Operation]:
@@ -63,8 +88,8 @@ def operations(expression: Expression) -> list[Operation]:
 
     def visit(node: Expression) -> None:
         if isinstance(node, Operation) and node not in found:
-            visit(node.left)
-            visit(node.right)
+            for operand in node.operands:
+                visit(operand)
             found[node] = None
 
     visit(expression)
@@ -77,8 +102,8 @@ def school_order(expression: Expression) -> list[Operation]:
 
     def visit(node: Expression, depth: int) -> None:
         if isinstance(node, Operation):
-            visit(node.left, depth + _is_bracketed(node, node.left, on_right=False))
-            visit(node.right, depth + _is_bracketed(node, node.right, on_right=True))
+            for place, operand in enumerate(node.operands):
+                visit(operand, depth + _is_bracketed(node, operand, on_right=place > 0))
             ranked.append(((-depth, -(OPERATORS[node.op].precedence or 0)), node))
 
     visit(expression, 0)
@@ -120,16 +145,22 @@ def format_operand(value: Value) -> str:
     return f"({text})" if value < 0 or "/" in text else text
 
 
-def format_expression(expression: Expression) -> str:
-    """Infix text with the brackets that keep its order of working."""
+def format_expression(expression: Expression, number: Callable[[Value], str] = format_operand) -> str:
+    """Infix text with the brackets that keep its order of working. An unknown is its letter, even once solved."""
     if isinstance(expression, Number):
-        return format_operand(evaluate(expression))
+        source = expression.source
+        return list(UNKNOWNS)[source.index] if source and source.kind == "unknown" else number(evaluate(expression))
+    if expression.op == "solve":
+        return format_expression(expression.right)
     if OPERATORS[expression.op].precedence is None:
-        return f"{expression.op}({format_expression(expression.left)}, {format_expression(expression.right)})"
+        listed = ("; " if expression.op == "where" else ", ").join(
+            format_expression(operand, number) for operand in expression.operands
+        )
+        return listed if expression.op in ("where", "and") else f"{expression.op}({listed})"
 
     def side(node: Expression, on_right: bool) -> str:
         is_call = isinstance(node, Operation) and OPERATORS[node.op].precedence is None
-        text = format_expression(node)
+        text = format_expression(node, number)
         return f"({text})" if _is_bracketed(expression, node, on_right) and not is_call else text
 
     return f"{side(expression.left, False)} {expression.op} {side(expression.right, True)}"

@@ -28,6 +28,7 @@ _INFIX = {"+": "+", "-": "-", "*": "*", "/": "/", "÷": "/"}
 _ROOTS = {"√": 2, "∛": 3, "∜": 4}
 OF = "∘"  # the "of" in "20% of 50", a product that is worked before any other
 BLANK = "□"
+CALLS = [row.symbol for row in OPERATORS.values() if row.chosen and row.precedence is None and row.gives == "number"]
 
 _DECIMAL = re.compile(r"(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE](?P<exponent>[-+]?[0-9]+))?")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+(?![0-9])(?:\.[0-9]*)?")
@@ -178,7 +179,7 @@ class Parser:
         operand: Expression
         symbol, start = self._peek(), self.position
         if symbol in _CLOSERS:
-            (operand,) = self._bracketed(arguments=1)
+            (operand,) = self._bracketed(1)
             self._widen(operand, start)
         elif symbol in _ROOTS:
             operand = self._root()
@@ -266,26 +267,28 @@ class Parser:
         self.position = match.end()
         return value
 
-    def _call(self, name: str) -> Operation:
-        if name.lower() not in OPERATORS:
-            calls = ", ".join(row.symbol for row in OPERATORS.values() if row.precedence is None)
+    def _call(self, name: str) -> Expression:
+        if name.lower() not in CALLS:
+            calls = ", ".join(CALLS)
             raise ProblemError(f"the equation has the name {name[:20]!r}; it may hold numbers, operators and {calls}")
         self.position += len(name)
         if self._peek() != "(":
             raise self._unexpected(f"'(' after {name}")
-        return Operation(name.lower(), *self._bracketed(arguments=2))
+        return Operation(name.lower(), *self._bracketed(OPERATORS[name.lower()].arity))
 
-    def _bracketed(self, arguments: int) -> list[Expression]:
+    def _bracketed(self, arguments: int | None) -> list[Expression]:
+        """So many arguments, or with None any number."""
         closer = _CLOSERS[self._peek()]
         self.position += 1
         self.depth += 1
         if self.depth > MAX_NESTING:
             raise ProblemError(f"the equation's brackets are nested past the limit of {MAX_NESTING}")
         outer = self.comma_separates
-        self.comma_separates = arguments > 1 and not self._has_spaced_comma()
-        found = []
-        for delimiter in "," * (arguments - 1) + closer:
+        self.comma_separates = arguments != 1 and not self._has_spaced_comma()
+        found, delimiter = [], ","
+        while delimiter == ",":
             found.append(self._expression(1))
+            delimiter = "," if (len(found) < arguments if arguments else self._peek() == ",") else closer
             if self._peek() != delimiter:
                 raise self._unexpected(f"an operator or {delimiter!r}")
             self.position += 1

@@ -4,6 +4,7 @@ import json
 import logging
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from datasets import Dataset
@@ -11,6 +12,7 @@ from datasets import Dataset
 from ..algebra.expression import evaluate
 from ..algebra.parsing import parse_equation
 from ..errors import MwpError, ProblemError
+from .keys import read_any_key
 from .report import Report, SplitReport
 from .schema import BAD_EQUATION, KeyedProblem, to_dataset
 
@@ -40,15 +42,27 @@ def load_corpus_with_report(path: str | Path) -> tuple[Dataset, Report]:
         for place, line in _lines(file, file.relative_to(root).as_posix() if root.is_dir() else file.name):
             if not (problems := _problems(line)):
                 dropped.setdefault(_NOT_A_STORY, []).append(place)
-            for number, (problem, equation) in enumerate(problems, start=1):
+            for number, (problem, label) in enumerate(problems, start=1):
                 try:
-                    answer = float(evaluate(parse_equation(equation)))
+                    examples.append(KeyedProblem(f"{place}:{number}", problem, *read_label(label)))
                 except ProblemError:
                     dropped.setdefault(BAD_EQUATION, []).append(f"{place}:{number}")
-                else:
-                    examples.append(KeyedProblem(f"{place}:{number}", problem, equation, answer))
     report = SplitReport(len(examples), {reason: tuple(ids) for reason, ids in dropped.items()})
     return to_dataset(examples), Report(str(root), {"all": report})
+
+
+def read_label(label: object) -> tuple[str | None, float | None, str | None]:
+    """The equation, the answer and its display."""
+    match label:
+        case ["none", str(reason)]:
+            return None, None, reason
+        case [str(working), str(display)]:
+            value = None
+            with suppress(ProblemError):
+                value = read_any_key(display).value
+            scale = 100 if display.endswith("%") and "*100" in working else 1
+            return working, None if value is None else float(value * scale), display
+    return str(label), float(evaluate(parse_equation(str(label)))), None
 
 
 def pose(story: str, question: str) -> str:
@@ -66,12 +80,12 @@ def _lines(file: Path, name: str) -> Iterator[tuple[str, str]]:
     return ((f"{name}:{number}", line) for number, line in enumerate(text.split("\n"), start=1) if line.strip())
 
 
-def _problems(line: str) -> list[tuple[str, str]]:
+def _problems(line: str) -> list[tuple[str, object]]:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
         return []
     match record:
         case {"story": str(story), "questions": dict(questions)}:
-            return [(pose(story, question), str(equation)) for question, equation in questions.items()]
+            return [(pose(story, question), label) for question, label in questions.items()]
     return []

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
@@ -15,6 +15,7 @@ from ..errors import MwpError, ProblemError
 from ..reading import read_problem
 from ..reading.columns import find_columns
 from ..solving.solution import Solution
+from .agreement import TIME_OR_RATIO, could_answer, same_answer
 from .files import Row, read_rows
 from .report import Report, SplitReport
 from .rows import Figure
@@ -22,7 +23,7 @@ from .rows import Figure
 TOLERANCE = 1e-4  # of benchmarks: absolute or relative, as in value accuracy
 MISSES_ANSWER = "equation misses the answer"
 EQUATION_COLUMNS = ("equation", "expression", "算式")
-ANSWER_COLUMNS = ("answer", "ans", "key", "answer key", "correct answer", "答案")
+ANSWER_COLUMNS = ("answer", "ans", "key", "answer key", "correct answer", "答案", "written")
 
 _FLOAT_ERROR = Fraction(1, 10**14)  # relative: a spreadsheet keeps 15 digits
 _NOT_ONE_NUMBER = "answer is not one number"
@@ -39,6 +40,7 @@ class Key:
     value: Fraction
     margin: Fraction = Fraction(0)  # half of a decimal key's last place
     scale: Fraction = Fraction(1)  # 1/100 for 75%, which the answer 75 agrees with too
+    written: str | None = field(default=None, compare=False)  # which may be a name too, as "Class 3" is
 
     @classmethod
     def of(cls, value: Fraction | float) -> "Key":
@@ -47,9 +49,20 @@ class Key:
 
     def accepts(self, solution: Solution) -> bool:
         if solution.answer is None:
-            return False
+            return self.written is not None and same_answer(solution, self.written)
         found = Key.of(float(solution.answer) if solution.exact is None else Fraction(solution.exact))
         return any(abs(found.value * one - self.value) <= self.margin + found.margin for one in (1, self.scale))
+
+
+@dataclass(frozen=True)
+class OtherKey:
+    """A time, a ratio, several numbers, a name, or yes or no."""
+
+    written: str
+    value: None = None
+
+    def accepts(self, solution: Solution) -> bool:
+        return same_answer(solution, self.written)
 
 
 @dataclass(frozen=True)
@@ -59,7 +72,7 @@ class KeyedRow:
     place: str
     row: Row
     equation: str | None = None
-    key: Key | None = None
+    key: Key | OtherKey | None = None
     fault: str | None = None
 
 
@@ -107,6 +120,18 @@ def read_key(written: object, decimal_mark: str = ".", problem: str = "") -> Key
     return Key(value, max(last_place / 2, abs(value) * _FLOAT_ERROR) * is_decimal, scale)
 
 
+def read_any_key(written: object, decimal_mark: str = ".", problem: str = "") -> Key | OtherKey:
+    if not isinstance(written, str):
+        return read_key(written, decimal_mark, problem)
+    try:
+        if not TIME_OR_RATIO.search(written):
+            return replace(read_key(written, decimal_mark, problem), written=written)
+    except ProblemError:
+        if _NO_KEY.search(written) or not could_answer(written, problem):
+            raise
+    return OtherKey(written)
+
+
 def read_keyed_rows(path: str | Path, column: str | None = None) -> tuple[list[KeyedRow], Report]:
     """Every row of a file that `read_rows` reads, and a report on those that have no usable key or equation."""
     rows = list(read_rows(path, column))
@@ -142,14 +167,14 @@ def _decimal_mark(rows: list[Row]) -> str:
     return "," if rows[0].has_semicolons and in_problems != {"."} else "."
 
 
-def _equation_and_key(row: Row, decimal_mark: str) -> tuple[str | None, Key]:
+def _equation_and_key(row: Row, decimal_mark: str) -> tuple[str | None, Key | OtherKey]:
     if row.error:
         raise ProblemError(row.error.removeprefix(f"line {row.line}: "))
     equation, stated = _field(row, EQUATION_COLUMNS), _field(row, ANSWER_COLUMNS)
     if equation is None and stated is None:
         raise ProblemError("nothing under 'equation' or 'answer'")
     if equation is None:
-        return None, read_key(stated, decimal_mark, row.text)
+        return None, read_any_key(stated, decimal_mark, row.text)
     value = evaluate(parse_equation(equation := str(equation).strip()))
     key = Key.of(value) if stated is None else read_key(stated, decimal_mark, row.text)
     # The equation tells whether 75% stands for 3/4 or for 75.

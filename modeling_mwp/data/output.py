@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, TextIO, get_args
 
+from ..algebra.operators import OPERATORS
 from ..atomic import replacing
 from ..errors import MwpError
 from .workbooks import write_workbook
@@ -32,6 +33,7 @@ CSV_COLUMNS = (
     "warnings",
     "error",
 )
+LAST_COLUMNS = ("display", "unit", "kind", "parts")  # after those of the input
 
 # Controls, bidirectional marks and overrides, line and paragraph separators, and lone surrogates.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -39,6 +41,7 @@ _FORMULA = re.compile(r"\t|[\s\u200b-\u200d\u2060\ufeff]*[-=+@＝＋－＠]")
 _NUMBER = re.compile(r"-(?:[0-9]+(?:[./][0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _FORMULA_AFTER_BREAK = re.compile(r'([;\t\n])(?=[ "]*(?:[=@]|[-+][^\n;(|!]{0,40}?(?:[A-Za-z]\(|[|!])))')
 _DESCRIPTOR_PATH = re.compile(r"/dev/std(?:out|err)|/(?:dev|proc/self)/fd/([0-9]+)")
+_ON_NUMBERS = {row.symbol for row in OPERATORS.values() if row.chosen and row.gives == "number"}
 _ENCODING: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace", "newline": ""}
 
 
@@ -136,12 +139,13 @@ def _table(records: Iterable[Mapping[str, Any]]) -> Iterator[list[str]]:
         for record in records:
             extra = {"correct": _cell(record["correct"])} if "correct" in record else {}
             extra |= {f"input.{name}": _cell(value) for name, value in (record.get("input") or {}).items()}
+            extra |= {name: _cell(record[name]) for name in LAST_COLUMNS[:-1] if name in record}
             if record.get("parts"):
                 extra["parts"] = _cell("\n".join(map(_part, record["parts"])))
             names |= dict.fromkeys(extra)
             spool.write(json.dumps([_fixed_cells(record), extra]) + "\n")
         spool.seek(0)
-        columns = sorted(names, key=lambda name: name == "parts")
+        columns = sorted(names, key=lambda name: LAST_COLUMNS.index(name) if name in LAST_COLUMNS else -1)
         yield [*CSV_COLUMNS, *map(_cell, columns)]
         for fixed, extra in map(json.loads, spool):
             yield [*fixed, *(extra.get(name, "") for name in columns)]
@@ -158,6 +162,8 @@ def _fixed_cells(record: Mapping[str, Any]) -> list[str]:
 
 
 def _step(step: Mapping[str, Any]) -> str:
+    if step["left"] is None or step["op"] not in _ON_NUMBERS:
+        return str(step["text"])
     left, right = (_operand(str(step[side])) for side in ("left", "right"))
     return f"{left} {step['op']} {right} = {step['result']}"
 
@@ -169,6 +175,7 @@ def _operand(number: str) -> str:
 
 def _alternative(alternative: Mapping[str, Any]) -> str:
     value = alternative["answer"] if alternative.get("exact") is None else alternative["exact"]
+    value = alternative["display"] if value is None else value
     return f"{alternative['expression']} = {value} (confidence {alternative['confidence']:.2g})"
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from datasets import Dataset
 
-from .keys import read_keyed_rows
+from .keys import Key, read_keyed_rows
 from .report import Report
 from .schema import KeyedProblem, to_dataset
 
@@ -15,5 +15,11 @@ def load_problems(path: str | Path, column: str | None = None) -> tuple[Dataset,
     A row with no answer takes its equation's value. A row with no equation can be evaluated on, but not trained on.
     """
     rows, report = read_keyed_rows(path, column)
-    examples = (KeyedProblem(one.place, one.row.text, one.equation, float(one.key.value)) for one in rows if one.key)
+    examples = (
+        KeyedProblem(one.place, one.row.text, one.equation, float(key.value))
+        if isinstance(key, Key)
+        else KeyedProblem(one.place, one.row.text, one.equation, None, key.written)
+        for one in rows
+        if (key := one.key)
+    )
     return to_dataset(examples), report

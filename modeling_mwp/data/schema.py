@@ -27,6 +27,7 @@ class KeyedProblem:
     problem: str
     equation: str | None
     answer: float | None
+    display: str | None = None  # the answer as a person writes it, or why there is none
 
 
 def read_answer(value: object) -> float | None:
@@ -52,6 +53,8 @@ def to_dataset(examples: Iterable[KeyedProblem]) -> "Dataset":
     from datasets import Dataset, Features, Value  # only here, so that a card can name benchmarks without it
 
     kinds = Features(id=Value("string"), problem=Value("string"), equation=Value("string"), answer=Value("float64"))
+    if any(row.display for row in examples):
+        kinds["display"] = Value("string")
     return Dataset.from_dict({name: [getattr(row, name) for row in examples] for name in kinds}, features=kinds)
 
 

@@ -1,10 +1,12 @@
 """The names by which recipes refer to problems.
 
 `NAME` or `NAME:SPLIT` is a benchmark, `corpus:PATH` a part of the model-written corpus, `generated` a sample from the
-generator, and anything else a user's file. `SOURCE:held-out` is a fixed tenth, at most, of a training source.
+generator, `extra:NAME` a file in the data folder's `extra`, and anything else a user's file.
+ `SOURCE:held-out` is a fixed tenth, at most, of a training source.
 """
 
 import hashlib
+import json
 import logging
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -46,6 +48,8 @@ class Sources:
             return generate_problems(10 * self.held_out, seed=0)  # training draws on other seeds
         if name == "corpus" and part.endswith("unanswerable.jsonl"):
             return load_unanswerable(self.corpus_dir / part)
+        if name == "extra":
+            return self._extra(part)
         if name in BENCHMARKS:
             fold = self.fold if BENCHMARKS[name].cross_validated else None
             splits, report = load_with_report(name, self.data_dir, fold, [part or "train"])
@@ -58,3 +62,12 @@ class Sources:
             raise MwpError(f"{source!r} is neither a file nor one of: {', '.join(BENCHMARKS)}, corpus:PATH, generated")
         logger.info("%s", report.summary())
         return dataset.to_list()
+
+    def _extra(self, name: str) -> Rows:
+        """An answer that is not one number is null, and stands under `written`."""
+        if self.data_dir is None or not (path := self.data_dir / "extra" / f"{name}.jsonl").is_file():
+            raise MwpError(f"the recipe needs extra/{name}.jsonl in --data-dir, which cannot be downloaded")
+        rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+        return [
+            {"equation": None, **row, "display": row.get("written") if row["answer"] is None else None} for row in rows
+        ]

@@ -18,8 +18,8 @@ _IMPLIED = re.compile(
 )
 
 
-def _row(text: str) -> dict[str, Any]:
-    return {"id": "unanswerable", "problem": text, "equation": None, "answer": None}
+def _row(text: str, reason: str | None = None) -> dict[str, Any]:
+    return {"id": "unanswerable", "problem": text, "equation": None, "answer": None, "display": reason}
 
 
 def load_unanswerable(path: Path) -> list[dict[str, Any]]:
@@ -38,7 +38,7 @@ def spoil(texts: Sequence[str], rng: random.Random) -> Iterator[dict[str, Any]]:
         thing = _ASKED_THING.match(question)
         if problem.language == "en" and story.endswith("."):
             if thing and not _IMPLIED.search(thing[1]) and thing[1][:-1].lower() not in story.lower():
-                yield _row(f"{story} {question}")
+                yield _row(f"{story} {question}", "missing fact")
             elif rng.random() < 0.15:
-                yield _row(story)
+                yield _row(story, "no question")
         question = problem.question

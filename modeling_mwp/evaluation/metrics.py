@@ -1,9 +1,13 @@
 """Value accuracy and the measures of calibration."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import Any
 
-from ..data.keys import TOLERANCE
+from ..data.keys import TOLERANCE, OtherKey, read_any_key
+from ..errors import ProblemError
+from ..forms import REASONS
+from ..solving.solution import Solution
 
 BINS = 10
 
@@ -13,6 +17,18 @@ def is_correct(prediction: float | None, reference: float | None) -> bool:
     if prediction is None or reference is None:
         return False
     return abs(prediction - reference) <= TOLERANCE * max(1.0, abs(reference))
+
+
+def is_right(solution: Solution, row: Mapping[str, Any]) -> bool:
+    """Against a row's `display` if it has one, and else its `answer`. A text with no answer is to be refused."""
+    if (display := row.get("display")) is None:
+        return is_correct(solution.answer, row["answer"])
+    if display in REASONS:
+        return solution.error is not None
+    try:
+        return solution.display == display or read_any_key(display, problem=solution.problem).accepts(solution)
+    except ProblemError:
+        return OtherKey(display).accepts(solution)
 
 
 def calibration_error(confidences: Sequence[float], correct: Sequence[bool]) -> float:

@@ -1,6 +1,6 @@
 """A model's outcome on each problem of a data set, and the figures that follow from them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -32,13 +32,13 @@ class Outcome:
     equivalent: bool  # whether the expression is the gold one, up to the laws of arithmetic
     gold_steps: int | None
     unused_quantities: int | None
+    answered: bool = True  # perhaps with something that is no number
 
 
 def _expression(solution: Solution) -> Expression:
     done: list[Expression] = []
     for step in solution.steps:
-        sides = ((step.left, step.left_source), (step.right, step.right_source))
-        operands = [done[at.index] if at.kind == "step" else Number(Fraction(value), at) for value, at in sides]
+        operands = [done[at.index] if at.kind == "step" else Number(Fraction(value), at) for value, at in step.inputs]
         done.append(Operation(step.op, *operands))
     return done[-1]
 
@@ -56,7 +56,7 @@ def judge(solution: Solution, row: Mapping[str, Any]) -> Outcome:
             gold = align(gold, quantities, sorted({Fraction(1), Fraction(100), *(leaf.value for leaf in leaves(gold))}))
             used = {leaf.source for leaf in leaves(gold) if leaf.source and leaf.source.kind == "quantity"}
             steps, unused = len(operations(gold)), len(quantities) - len(used)
-            same = bool(solution.steps) and equivalent(_expression(solution), gold)
+            same = bool(solution.steps) and solution.kind == "number" and equivalent(_expression(solution), gold)
     except ProblemError:
         pass  # the problem still counts; only its place in the breakdown is unknown
     if "key" in row:
@@ -64,7 +64,7 @@ def judge(solution: Solution, row: Mapping[str, Any]) -> Outcome:
     else:
         correct = is_correct(solution.answer, row["answer"])
         as_gold = value is not None and is_correct(solution.answer, float(value))
-    return Outcome(solution.answer, correct, solution.confidence, as_gold, same, steps, unused)
+    return Outcome(solution.answer, correct, solution.confidence, as_gold, same, steps, unused, solution.error is None)
 
 
 def score(solver: Solver, rows: Sequence[Mapping[str, Any]], beam_size: int | None = None) -> Iterator[Outcome]:
@@ -92,7 +92,7 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
     return {
         "problems": len(outcomes),
         "correct": sum(correct),
-        "unanswered": Counter(outcome.prediction for outcome in outcomes)[None],
+        "unanswered": sum(not outcome.answered for outcome in outcomes),
         "value_accuracy": fmean(correct),
         "gold_equation_accuracy": fmean(outcome.matches_gold_value for outcome in outcomes) if has_gold else None,
         "expression_accuracy": fmean(outcome.equivalent for outcome in outcomes) if has_gold else None,

@@ -55,13 +55,26 @@ class Candidates:
         ends = [rows * (op + 1) for op in range(operators)]
         return cls(cells // rows, cells % rows, left.repeat(operators), right.repeat(operators), ends)
 
+    def first(self, operators: int) -> "Candidates":
+        """Those of the first so many operators."""
+        own = self.of(0, operators - 1)
+        return Candidates(self.op[own], self.row[own], self.left[own], self.right[own], self.ends)
+
     def of(self, first: int, last: int) -> slice:
         """The candidates of a run of operators."""
         return slice(self.ends[first - 1] if first else 0, self.ends[last])
 
 
-def allowed_steps(operators: Sequence[str], results: Tensor, pairs: Tensor) -> Tensor:
-    """[O, B, K, K]: the `pairs` with a usable result, and of a commutative pair only one order."""
-    places = torch.arange(pairs.shape[1], device=pairs.device)
-    ordered = pairs.new_tensor([not OPERATORS[symbol].commutative for symbol in operators])[:, None, None, None]
-    return pairs & (results.abs() <= MAX_MAGNITUDE) & (ordered | (places[:, None] <= places))
+def allowed_steps(operators: Sequence[str], results: Tensor, present: Tensor, variable: Tensor) -> Tensor:
+    """[O, B, K, K]: the steps on `present` operands [B, K] with a usable result. Of a pair one must be `variable`.
+
+    A commutative pair has only one order, a step on one operand lies on the diagonal, and a list in the first cell.
+    """
+    places = torch.arange(present.shape[1], device=present.device)
+    left, right = places[:, None], places
+    pairs = variable[:, :, None] | variable[:, None]
+    anywhere = torch.ones_like(pairs)
+    grids = torch.stack([pairs, pairs & (left <= right), anywhere & (left == right), anywhere & (left + right == 0)])
+    rows = [OPERATORS[symbol] for symbol in operators]
+    shapes = places.new_tensor([{2: int(row.commutative), 1: 2, None: 3}[row.arity] for row in rows])
+    return (grids & (present[:, :, None] & present[:, None]))[shapes] & (results.abs() <= MAX_MAGNITUDE)

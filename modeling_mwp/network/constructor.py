@@ -22,7 +22,7 @@ class Constructor(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         # Parts come in twos: (itself, its inverse) for each family, then (as left, as right) for each other operator.
-        rows = [OPERATORS[symbol] for symbol in settings.operators]
+        rows = [OPERATORS[symbol] for symbol in settings.pair_operators]
         others = [row.symbol for row in rows if row.family is None]
         self.networks = [row.family or "other" for row in rows]
         self.left_part = [2 * [*FAMILIES, *others].index(row.family or row.symbol) for row in rows]
@@ -93,7 +93,7 @@ class OrderedConstructor(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         size = settings.decoder_size
-        directions = [1 if OPERATORS[symbol].commutative else 2 for symbol in settings.operators]
+        directions = [1 if OPERATORS[symbol].commutative else 2 for symbol in settings.pair_operators]
         self.layers = nn.ModuleList(nn.ModuleList(nn.Linear(3 * size, size) for _ in range(n)) for n in directions)
         self.output = nn.Sequential(nn.ReLU(), nn.LayerNorm(size), nn.Dropout(settings.decoder_dropout))
 

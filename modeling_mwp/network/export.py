@@ -118,9 +118,9 @@ def export_graphs(model: Any, batch: dict[str, Tensor]) -> tuple[dict[str, list[
     """Each graph's weights, and the graphs. `start` takes the words' embeddings, whose table is never copied."""
     stages = Stages(model.eval(), hasty=model.config.kept_operands is not None)
     batch = {**batch, "words": model.get_input_embeddings()(batch["input_ids"])}
-    state = dict(zip(State._fields, stages.start(**batch)[1:], strict=True))
-    proposals, candidates = stages.propose(*state.values())
-    chosen = {"choices": torch.tensor([[1, 0], [0, 1], [1, 1]]), "proposals": proposals, "candidates": candidates}
+    state = dict(zip(State._fields, stages.start(**batch)[3:], strict=True))
+    proposed = zip(("proposals", "candidates", "members"), stages.propose(*state.values()), strict=True)
+    chosen = {"choices": torch.tensor([[1, 0], [0, 1], [1, 1]]), **dict(proposed)}
     widths = {"words", "question", "vectors", "choices", "proposals", "candidates"}
     start = _trace(model, lambda *inputs: stages.start(**dict(zip(batch, inputs, strict=True))), batch, widths)
     weights = model.state_dict()

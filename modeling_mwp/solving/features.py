@@ -3,15 +3,13 @@
 import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from ..algebra.expression import Operation, operations
+from ..algebra.expression import UNKNOWNS, Expression, Number, Operation, constant_value, leaves, operations
 from ..algebra.operators import OPERATORS
-from ..algebra.parsing import parse_equation
 from ..errors import MwpError, ProblemError
 from ..reading import read_parts, read_problem
 from ..reading.language import is_wordless
@@ -19,16 +17,18 @@ from ..reading.problem import PLACEHOLDER, Problem, Unreadable
 from ..settings import QUANTITY_KINDS, Settings
 from .answers import refusal, written_solution
 from .labelling.alignment import align
+from .labelling.forms import FormLabel, form_label
+from .labelling.padding import Labels, pad_forms, pad_steps
 from .labelling.supervision import Path, gold_path
+from .labelling.working import parse_working
 from .solution import Solution
+from .tokens import Tokens, model_text, operands
 
 QUANT_TOKEN = "<quant>"
 LANGUAGE_NAMES = {"en": "English", "zh": "Chinese", "other": "another language"}
-IGNORE = -100
 OTHER_ORDERS = 3
 
 Batch = Mapping[str, np.ndarray]  # the model's inputs, as `collate` gives them
-Labels = list[list[tuple[int, int, int]]]  # for each step, the correct (operator, left, right)
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,7 @@ class Features:
     positions: list[int]
     values: list[float]
     kinds: list[int]
+    spans: Sequence[tuple[int, int]] = ()  # of the tokens, for a model that points to them
 
 
 Prepared = tuple[Problem, Features] | Solution
@@ -56,7 +57,7 @@ class Featurizer:
         self.settings, self.max_tokens, self.languages = settings, max_tokens, languages
         self.question: Any = "asking" if question == "deleted" else question
         self.deletes_question = question == "deleted"
-        self.constants = [Fraction(constant) for constant in settings.constants]
+        self.constants = [constant_value(constant) for constant in settings.constants]
         self.tokenizer = tokenizer
         tokenizer.no_truncation()
         tokenizer.no_padding()
@@ -69,7 +70,7 @@ class Featurizer:
         self.opening, self.closing = frame.ids[:first], frame.ids[len(frame.ids) - last :]
 
     def read(self, text: str) -> Problem:
-        return self._for_this_model(read_problem(text, self.question))
+        return self._for_this_model(read_problem(text, self.question, self.settings.units))
 
     def _for_this_model(self, problem: Problem) -> Problem:
         if problem.language not in self.languages and not is_wordless(problem.text):
@@ -78,33 +79,34 @@ class Featurizer:
         return _without_question(problem) if self.deletes_question else problem
 
     def features(self, problem: Problem) -> Features:
-        ids, positions, in_question = list(self.opening), [], []
+        ids, positions = list(self.opening), []
         start, end = problem.masked_question_span
-        offset = 0
-        for index, piece in enumerate(problem.masked.split(PLACEHOLDER)):
+        offset, spans, numbers = 0, [(0, 0)] * len(ids), operands(problem)
+        for index, piece in enumerate(model_text(problem).split(PLACEHOLDER)):
             if index:
                 positions.append(len(ids))
-                if start < offset <= end:
-                    in_question.append(len(ids))
                 ids.append(self.quant_id)
+                spans.append((offset - 1, offset))
             tokens = self.tokenizer.encode(piece.rstrip(), add_special_tokens=False)
-            in_question += [len(ids) + i for i, span in enumerate(tokens.offsets) if start < offset + span[1] <= end]
+            spans += [(offset + first, offset + last) for first, last in tokens.offsets]
             ids += tokens.ids
             offset += len(piece) + 1
         ids += self.closing
+        in_question = [index for index, (_, last) in enumerate(spans) if start < last <= end]
         if len(ids) > self.max_tokens:
             raise ProblemError(f"the problem is too long: {len(ids):,} tokens, over the limit of {self.max_tokens:,}")
         return Features(
             input_ids=ids,
             question=(in_question[0], in_question[-1] + 1) if in_question else (0, len(ids)),
             positions=positions,
-            values=[float(quantity.value) for quantity in problem.quantities],
-            kinds=[QUANTITY_KINDS.index(quantity.kind) for quantity in problem.quantities],
+            values=[float(number.value) for number in numbers],
+            kinds=[QUANTITY_KINDS.index(number.kind) for number in numbers],
+            spans=spans,
         )
 
     def prepare(self, text: str) -> list[Prepared]:
         """For each question of the text, what the model needs; or the solution or refusal, where it has no say."""
-        return [self._prepare(text, part) for part in read_parts(text, self.question)]
+        return [self._prepare(text, part) for part in read_parts(text, self.question, self.settings.units)]
 
     def _prepare(self, text: str, part: Problem | Unreadable) -> Prepared:
         if isinstance(part, Unreadable):
@@ -121,16 +123,36 @@ class Featurizer:
         """Holds the place of a problem that could not be read."""
         return Features([*self.opening, self.quant_id, *self.closing], (0, 1), [], [], [])
 
+    def _aligned(self, problem: Problem, equation: str) -> tuple[Expression, list[str]]:
+        expression, names = parse_working(equation, numbers := operands(problem))
+        if problem.rounding and isinstance(expression, Operation) and expression.op == "round":
+            expression = expression.left  # the reader has taken the instruction out of the text, and obeys it
+        if any(step.op == "and" for step in operations(expression)) and read_parts(problem.text, self.question)[1:]:
+            raise ProblemError("the equation answers several questions, which are read apart")
+        if missing := [
+            name
+            for name in UNKNOWNS
+            if UNKNOWNS[name] in leaves(expression) and UNKNOWNS[name].value not in self.constants
+        ]:
+            raise ProblemError(f"the equation has the unknown {missing[0]}, which is not among this model's constants")
+        return align(expression, numbers, self.constants, self.settings.operators, problem.masked), names
+
+    def form(self, problem: Problem, equation: str | None, display: str | None) -> FormLabel:
+        """What the form heads are taught. `display` is the answer as a person writes it, or why there is none."""
+        if display is None or not self.settings.answer_form:
+            return FormLabel()
+        expression, names = (None, []) if equation is None else self._aligned(problem, equation)
+        return form_label(Tokens(problem, self.features(problem).spans), expression, names, display)
+
     def labels(self, problem: Problem, equation: str) -> list[Labels]:
         """Labels for the written order of working and, if the model is order-free, for a few others."""
-        settings = self.settings
-        expression = align(parse_equation(equation), problem.quantities, self.constants)
-        steps = operations(expression)
-        if unknown := {step.op for step in steps} - set(settings.operators):
-            raise ProblemError(f"the equation uses {', '.join(sorted(unknown))}, which this model does not have")
-        if len(steps) > settings.max_steps:
-            raise ProblemError(f"the equation has {len(steps)} steps, over the limit of {settings.max_steps}")
+        settings, expression = self.settings, self._aligned(problem, equation)[0]
         paths = [gold_path(expression, settings.order_free, settings.constant_pairs)]
+        steps = {step.op for step in operations(expression)} | {choices[0].op for choices in paths[0]} & {"value"}
+        if unknown := steps - {*settings.operators, "where"}:
+            raise ProblemError(f"the equation uses {', '.join(sorted(unknown))}, which this model does not have")
+        if len(paths[0]) > settings.max_steps:
+            raise ProblemError(f"the equation has {len(paths[0])} steps, over the limit of {settings.max_steps}")
         if any(len(choices) > 1 for choices in paths[0]):
             rng = random.Random(equation)
             for _ in range(OTHER_ORDERS):
@@ -144,34 +166,31 @@ class Featurizer:
         return [self._number(path, problem) for path in known if len(path) <= len(known[0])]
 
     def _number(self, path: Path, problem: Problem) -> Labels:
-        first = {"constant": 0, "quantity": len(self.constants), "step": len(self.constants) + len(problem.quantities)}
+        first = {"quantity": len(self.constants), "step": len(self.constants) + len(operands(problem))}
 
-        def move(step: Operation) -> tuple[int, int, int]:
-            left, right = (first[side.source.kind] + side.source.index for side in (step.left, step.right))  # type: ignore[union-attr]
-            if OPERATORS[step.op].commutative and left > right:
-                left, right = right, left
-            return self.settings.operators.index(step.op), left, right
+        def place(operand: Expression) -> int:
+            assert isinstance(operand, Number) and operand.source is not None
+            kind = operand.source.kind
+            return first[kind] + operand.source.index if kind in first else self.constants.index(operand.value)
+
+        def move(step: Operation) -> tuple[int, ...]:
+            places = list(map(place, step.operands))
+            return self.settings.operators.index(step.op), *(
+                sorted(places) if OPERATORS[step.op].commutative else places
+            )
 
         usable = [[step for step in choices if step.op in self.settings.operators] for choices in path]
         return [list(dict.fromkeys(map(move, choices))) for choices in usable]
 
-    def collate(self, batch: Sequence[Features], labels: Sequence[Labels] | None = None) -> Batch:
+    def collate(
+        self, batch: Sequence[Features], labels: Sequence[Labels] | None = None, forms: Sequence[FormLabel] = ()
+    ) -> Batch:
         arrays = collate(batch)
         if labels is not None:
-            arrays["labels"] = self._pad_labels(labels, [len(item.positions) for item in batch])
+            arrays |= pad_steps(labels, [len(item.positions) for item in batch], self.settings)
+        if forms and self.settings.answer_form:
+            arrays |= pad_forms(forms, arrays["quantity_positions"].shape[1], arrays["input_ids"].shape[1])
         return arrays
-
-    def _pad_labels(self, labels: Sequence[Labels], quantities: list[int]) -> np.ndarray:
-        steps = max(1, *map(len, labels))
-        choices = max((len(step) for path in labels for step in path), default=1)
-        padded = np.full((len(labels), steps, choices, 3), IGNORE, dtype=np.int64)
-        for row, path in enumerate(labels):
-            for index, step in enumerate(path):
-                padded[row, index, : len(step)] = step
-        # Results come after the quantities, so they move along when those are padded.
-        counts = np.array(quantities)[:, None, None, None]
-        padded[..., 1:] += (padded[..., 1:] >= len(self.constants) + counts) * (max(quantities) - counts)
-        return padded
 
 
 def collate(batch: Sequence[Features]) -> dict[str, np.ndarray]:

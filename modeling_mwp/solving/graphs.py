@@ -17,9 +17,9 @@ from ..settings import Settings
 from ..telemetry import onnx_runtime
 from .locating import GRAPHS_NAME
 
-VERSION = 1  # of what the graphs take and give
+VERSION = 2  # of what the graphs take and give
 WEIGHT_LEVELS = 64  # more would overflow the 16-bit sums of CPUs that have no int8 instructions
-STATE = ("question", "taken", "vectors", "values", "present", "parts")
+STATE = ("question", "taken", "vectors", "values", "present", "parts", "gates")
 _NO_PART_OF_A_GRAPH = {
     "format_version",
     "loss",
@@ -125,6 +125,6 @@ class GraphRuntime:
     def propose(self, *state: np.ndarray) -> Sequence[Any]:
         return self.proposing(**dict(zip(STATE, state, strict=True)))
 
-    def advance(self, choices: Any, proposals: Any, vectors: Any, *state: np.ndarray) -> Sequence[Any]:
+    def advance(self, choices: Any, proposals: Any, vectors: Any, members: Any, *state: np.ndarray) -> Sequence[Any]:
         chosen = {"choices": np.array(choices, np.int64), "proposals": proposals, "candidates": vectors}
-        return self.advancing(**chosen, **dict(zip(STATE, state, strict=True)))
+        return self.advancing(**chosen, members=members, **dict(zip(STATE, state, strict=True)))

@@ -1,15 +1,15 @@
 """What a user gets back. The fields are those of the JSON record; numbers in strings are read by `Fraction`."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from ..algebra.expression import IMPLIED, Source, format_number, format_operand
-from ..algebra.operators import OPERATORS
+from ..algebra.expression import IMPLIED, Source, format_exact
+from ..algebra.numbers import Value
 
 DOUBTFUL_BELOW = 0.7
-ROOTS = {"1/2": "√{}", "1/3": "∛{}"}
 
 
 @dataclass(frozen=True)
@@ -24,33 +24,54 @@ class SolvedQuantity:
 
 @dataclass(frozen=True)
 class Step:
-    left: str
+    """On two numbers, `left` and `right`; or, on a list, a root or equations, `operands`."""
+
+    left: str | None
     op: str
-    right: str
+    right: str | None
     result: str
-    left_source: Source
-    right_source: Source
+    left_source: Source | None
+    right_source: Source | None
+    text: str  # the line as it is shown
+    unit: str | None = None
+    operands: list[str] = field(default_factory=list)
+    sources: list[Source] = field(default_factory=list)
+
+    @classmethod
+    def on_list(
+        cls, op: str, operands: Sequence[tuple[Value, Source]], result: Value, text: str, unit: str | None = None
+    ) -> "Step":
+        values, sources = [format_exact(value) for value, _ in operands], [source for _, source in operands]
+        return cls(None, op, None, format_exact(result), None, None, text, unit, values, sources)
+
+    @property
+    def inputs(self) -> list[tuple[str, Source]]:
+        """Each operand with its source, whichever shape the step has."""
+        values, sources = [self.left, self.right, *self.operands], [self.left_source, self.right_source, *self.sources]
+        return [(value, source) for value, source in zip(values, sources, strict=True) if value and source]
 
     def __str__(self) -> str:
-        form = OPERATORS[self.op].form
-        if self.op == "^" and self.right_source == IMPLIED:
-            form = ROOTS.get(self.right, form)
-        working = form.format(format_operand(read_value(self.left)), format_operand(read_value(self.right)))
-        return f"{working} = {format_number(read_value(self.result))}"
+        return self.text
 
 
 @dataclass(frozen=True)
 class Alternative:
-    answer: int | float
+    answer: int | float | None
     exact: str | None
     expression: str
     confidence: float
     steps: list[Step]
+    display: str
+    unit: str | None
+    kind: str
 
 
 @dataclass(frozen=True)
 class Solution:
-    """A solved problem, or one whose `answer` is None and whose `error` says why. `str()` gives the worked answer."""
+    """A solved problem, or one whose `error` says why it is not. `str()` gives the worked answer.
+
+    `display` is the answer as a person writes it. `answer` is None too where that is no number, such as a name.
+    """
 
     problem: str
     answer: int | float | None = None
@@ -66,6 +87,9 @@ class Solution:
     input: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
     parts: list["Solution"] = field(default_factory=list)  # one for each question, where the text asks several
+    display: str | None = None
+    unit: str | None = None
+    kind: str | None = None  # number, ratio, time, numbers or choice
 
     @property
     def failed(self) -> bool:
@@ -79,7 +103,7 @@ class Solution:
         """Where an operand came from, in words."""
         if source.kind == "quantity":
             return f'"{self.quantities[source.index].phrase}"'
-        return "a constant" if source.kind == "constant" else f"step {source.index + 1}"
+        return source.text or ("a constant" if source.kind == "constant" else f"step {source.index + 1}")
 
     def __str__(self) -> str:
         if self.parts:
@@ -99,13 +123,11 @@ class Solution:
 
     def _working(self, steps: list[Step]) -> list[str]:
         width = max((len(str(step)) for step in steps), default=0)
-        return [
-            f"  {number}. {step!s:{width}}   {self._origins(step)}".rstrip() for number, step in enumerate(steps, 1)
-        ]
+        return [f"  {number}. {step!s:{width}}   {self.origins(step)}".rstrip() for number, step in enumerate(steps, 1)]
 
-    def _origins(self, step: Step) -> str:
-        named = [self.origin(source) for source in (step.left_source, step.right_source) if source != IMPLIED]
-        return f"from {' and '.join(named)}" if named else ""
+    def origins(self, step: Step) -> str:
+        named = [self.origin(source) for _, source in step.inputs if source != IMPLIED]
+        return f"from {' and '.join(filter(None, [', '.join(named[:-1]), named[-1]]))}" if named else ""
 
 
 def read_value(text: str) -> Fraction | float:
@@ -114,10 +136,10 @@ def read_value(text: str) -> Fraction | float:
 
 
 def format_answer(solved: Solution | Alternative) -> str:
-    if solved.exact is None:
-        return f"about {solved.answer:.10g}"
-    text = format_number(Fraction(solved.exact))
-    return f"{text} (about {solved.answer:.6g})" if "/" in text else text
+    """`display` and, after a fraction that has no short decimal, its rough value."""
+    endless = solved.kind == "number" and solved.exact and 10**8 % Fraction(solved.exact).denominator
+    is_rough = endless and re.search(r"\d/\d", solved.display or "") and solved.unit != "%"
+    return f"{solved.display} (about {solved.answer:.6g})" if is_rough else solved.display or ""
 
 
 def format_confidence(confidence: float | None) -> str:

@@ -52,7 +52,7 @@ class Solver:
         settings = self.featurizer.settings
         found = self.generate(batches, top_k, beam_size)
         for key, derivations in zip(chain(*groups), chain(*found), strict=True):
-            solutions[key] = make_solution(read[key][0], derivations, settings, min_confidence)
+            solutions[key] = make_solution(read[key][0], derivations, settings, min_confidence, read[key][1].spans)
         in_order = (solutions[index] for index in range(len(prepared)))
         return [combine([next(in_order) for _ in parts]) for parts in questions]
 

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
@@ -11,17 +12,20 @@ from huggingface_hub import ModelCard
 from tokenizers import AddedToken
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from ..algebra.operators import OPERATORS
 from ..checkpoints import load_pretrained
 from ..configuration import MwpConfig
 from ..errors import MwpError
 from ..modeling import MwpModel
 from ..processing import MwpProcessor
-from ..settings import Settings
+from ..settings import FORMAT_VERSION, Settings
 from ..solving.features import QUANT_TOKEN
 from ..solving.locating import first_line
 from .recipe import Recipe
 
-ADDABLE = ("constants", "mark_count")  # the settings that fine-tuning may add to a checkpoint
+SWITCHES = {"mark_count", "operator_gates", "magnitudes", "units", "answer_form"}
+ADDABLE = {"constants", "operators", *SWITCHES}  # the settings that fine-tuning may add to a checkpoint
+BLUR = 0.5  # how much of its random start a new row keeps, so that two new constants differ
 
 logger = logging.getLogger(__name__)
 
@@ -66,19 +70,39 @@ def _add_quantity_token(encoder: Any, tokenizer: Any) -> None:
         table[tokenizer.convert_tokens_to_ids(QUANT_TOKEN)] = table[[ids[-1] for ids in numbers]].mean(0)
 
 
-def _with_additions(model: MwpModel, additions: dict[str, Any]) -> MwpModel:
-    """Keeps every trained weight. A new constant comes after the old ones, and starts as their average."""
-    config, added = cast(MwpConfig, copy.deepcopy(model.config)), Settings.from_values(additions)
+def _by_operator(settings: Settings) -> dict[str, list[str]]:
+    """The layers whose rows belong to operators, with those operators."""
+    last = 4 * settings.mlp_layers
+    return {
+        f"decoder.constructor.sides.{last}.": [one for one in settings.pair_operators if not OPERATORS[one].family],
+        "decoder.gates.by_operator.": settings.operators,
+        "decoder.lists.membership.": settings.list_operators,
+        "decoder.lists.operators.": settings.list_operators,
+    }
+
+
+def with_additions(model: MwpModel, additions: dict[str, Any]) -> MwpModel:
+    """Keeps every trained weight. A new constant comes after the old ones, and starts near their average."""
+    old, config = model.config, cast(MwpConfig, copy.deepcopy(model.config))
+    added = Settings.from_values(additions | {"operators": old.operators + additions.get("operators", [])})
+    config.operators, config.format_version = added.operators, FORMAT_VERSION
     if "constants" in additions:
         config.constants = config.constants + [new for new in added.constants if new not in config.constants]
-    if config.mark_count and additions.get("mark_count") is False:
-        raise MwpError("start_from keeps that checkpoint's settings: mark_count cannot be turned off")
-    config.mark_count |= added.mark_count
+    for name in additions.keys() & SWITCHES:
+        if getattr(config, name) and not additions[name]:
+            raise MwpError(f"start_from keeps that checkpoint's settings: {name} cannot be turned off")
+        setattr(config, name, additions[name])
     grown = MwpModel(config)
-    weights = grown.state_dict()
+    weights, before, after = grown.state_dict(), _by_operator(old), _by_operator(config)
     for name, trained in model.state_dict().items():
+        if ordered := re.fullmatch(r"(decoder\.constructor\.layers\.)(\d+)(.*)", name):
+            name = f"{ordered[1]}{config.operators.index(old.operators[int(ordered[2])])}{ordered[3]}"
+        if layer := next((layer for layer in before if name.startswith(layer)), None):
+            places = [after[layer].index(symbol) for symbol in before[layer]]
+            weights[name].view(len(after[layer]), -1)[places] = trained.view(len(places), -1)
+            continue
         if 0 < len(trained) < len(weights[name]):
-            weights[name][len(trained) :] = trained.mean(0)
+            weights[name][len(trained) :] = trained.mean(0) + BLUR * weights[name][len(trained) :]
         weights[name][: len(trained)] = trained
     return grown
 
@@ -86,10 +110,10 @@ def _with_additions(model: MwpModel, additions: dict[str, Any]) -> MwpModel:
 def build(recipe: Recipe, languages: Sequence[str]) -> tuple[MwpModel, MwpProcessor]:
     if recipe.start_from is not None:
         changed = {"encoder_settings": recipe.encoder_settings, "encoder_dropout": recipe.encoder_dropout is not None}
-        if fixed := sorted({*recipe.model} - {*ADDABLE}) + [name for name in changed if changed[name]]:
+        if fixed := sorted({*recipe.model} - ADDABLE) + [name for name in changed if changed[name]]:
             raise MwpError(f"start_from keeps that checkpoint's settings: remove {', '.join(fixed)}")
         model, old = load_pretrained(recipe.start_from)
-        model = _with_additions(model, recipe.model) if recipe.model else model
+        model = with_additions(model, recipe.model) if recipe.model else model
         model.config.calibration = [1.0, 0.0]
         languages = sorted({*old.languages, *languages})
         return model, MwpProcessor(old.tokenizer, vars(model.config), old.max_tokens, languages, recipe.question)

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,14 @@ from ..checkpoints import write_json
 from ..data.overlap import Overlap
 from ..data.sources import Rows
 from ..errors import MwpError, ProblemError
+from ..forms import REASONS
 from ..processing import MwpProcessor
 from ..solving.features import Features, Labels
+from ..solving.labelling.forms import FormLabel
 from ..solving.locating import read_json
 
 OVERLAPS = "matches a validation or test problem"
+PARTS: dict[str, Any] = {"features": Features, "form": FormLabel}
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class LabelledProblem:
     equation: str | None  # None for a text that has no answer
     features: Features
     labels: list[Labels]
+    display: str | None
+    form: FormLabel
 
 
 class Preparer:
@@ -35,7 +40,7 @@ class Preparer:
         self.processor, self.excluded, self.max_tokens = processor, excluded, max_tokens
         self.overlap = Overlap(excluded)
 
-    def example(self, text: str, equation: str | None) -> LabelledProblem:
+    def example(self, text: str, equation: str | None, display: str | None = None) -> LabelledProblem:
         featurizer = self.processor.featurizer
         if self.overlap.matches(text):
             raise ProblemError(OVERLAPS)
@@ -44,15 +49,18 @@ class Preparer:
         if self.max_tokens is not None and len(features.input_ids) > self.max_tokens:
             raise ProblemError("is longer than max_train_tokens")
         labels = [[]] if equation is None else featurizer.labels(problem, equation)
-        return LabelledProblem(text, equation, features, labels)
+        form = featurizer.form(problem, equation, display)
+        return LabelledProblem(text, equation, replace(features, spans=()), labels, display, form)
 
     def examples(self, rows: Iterable[Mapping[str, Any]], dropped: Counter[str]) -> Iterator[LabelledProblem]:
         """The usable rows. The others are counted in `dropped`, by reason."""
         for row in rows:
             try:
-                if row["equation"] is None and row["answer"] is not None:
+                if row["equation"] is None and (
+                    row["answer"] is not None or row.get("display") not in (None, *REASONS)
+                ):
                     raise ProblemError("has no equation")
-                yield self.example(row["problem"], row["equation"])
+                yield self.example(row["problem"], row["equation"], row.get("display"))
             except ProblemError as error:
                 dropped[re.sub(r"-?\d+(?:[.,/]\d+)*", "N", str(error).split(". ")[0].rstrip("."))] += 1
 
@@ -69,11 +77,15 @@ class Preparer:
             saved = read_json(path)
         except MwpError:  # not there yet, or cut off
             dropped: Counter[str] = Counter()
-            made = [vars(one) | {"features": asdict(one.features)} for one in self.examples(rows, dropped)]
+            made = [
+                vars(one) | {name: vars(getattr(one, name)) for name in PARTS} for one in self.examples(rows, dropped)
+            ]
             write_json(path, {"examples": made, "dropped": dict(dropped.most_common())}, indent=None)
             saved = read_json(path)  # so that lists and tuples are the same, cached or not
-        examples = [LabelledProblem(**row | {"features": Features(**row["features"])}) for row in saved["examples"]]
-        return examples, saved["dropped"]
+        parts = ({name: kind(**row[name]) for name, kind in PARTS.items()} for row in saved["examples"])
+        return [LabelledProblem(**row | own) for row, own in zip(saved["examples"], parts, strict=True)], saved[
+            "dropped"
+        ]
 
 
 def digest(text: str) -> str:

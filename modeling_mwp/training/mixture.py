@@ -67,7 +67,7 @@ class Mixture:
         return [examples[place % len(examples)] for place in places]
 
     def _augmented(self, example: LabelledProblem, rng: random.Random) -> LabelledProblem:
-        if example.equation is None or rng.random() >= self.recipe.augment:
+        if example.equation is None or example.display or rng.random() >= self.recipe.augment:
             return example
         try:
             return self.preparer.example(augment(example.problem, rng), example.equation)

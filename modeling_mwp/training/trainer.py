@@ -20,7 +20,7 @@ from ..atomic import staging
 from ..checkpoints import quiet, save_pretrained, write_json
 from ..data.sources import Rows, Sources
 from ..errors import MwpError
-from ..evaluation.metrics import is_correct
+from ..evaluation.metrics import is_right
 from ..evaluation.provenance import commit, hardware, has_bf16
 from ..modeling import MwpModel
 from ..processing import to_tensors
@@ -133,7 +133,7 @@ class Run:
         accelerator, recipe, update = self.accelerator, self.recipe, self.progress.update
         rng = random.Random(f"{recipe.seed} update {update}")
         torch.manual_seed(rng.randrange(2**62) + accelerator.process_index)
-        labelled = [(example.features, rng.choice(example.labels)) for example in batch]
+        labelled = [(example.features, rng.choice(example.labels), example.form) for example in batch]
         pieces, losses = accelerator.num_processes * recipe.accumulate, []
         for piece in range(accelerator.process_index, pieces, accelerator.num_processes):
             mine = labelled[piece::pieces]  # an empty piece still takes a pass, which the other processes wait for
@@ -155,7 +155,7 @@ class Run:
         solutions = self.model.eval().solver(self.processor).solve([row["problem"] for row in mine])
         self.model.train()
         pairs = zip(solutions, mine, strict=True)
-        return gather_object([(found.confidence, is_correct(found.answer, row["answer"])) for found, row in pairs])
+        return gather_object([(found.confidence, is_right(found, row)) for found, row in pairs])
 
     def _validate(self) -> None:
         outcomes = {name: self._outcomes(rows) for name, rows in self.validation.items()}

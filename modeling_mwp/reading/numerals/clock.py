@@ -26,12 +26,14 @@ _ENGLISH = (
 )
 _CHINESE = (
     r"(?P<half>[上中下正]午|[早晚]上|[早凌清]晨|傍晚|夜[里间晚]|[深半午]夜|[今明昨当每][早晚]|[早晚](?=[\d五六七八九十]))?的?"
-    rf"(?<![\d.第])(?<!\d:)(?P<hour>{HOUR}|(?<!{ZH})(?:{ZH}{{1,3}}|零))(?:(?P<colon>:)(?P<digits>[0-5]\d)(?![:.]?\d)|(?P<mark>[点时])(?![间速数]|[计记]时法)"
+    rf"(?<![\d.第])(?<!\d:)(?P<hour>{HOUR}|(?<!{ZH})(?:{ZH}{{1,3}}|零))"
+    r"(?:(?P<colon>:)(?P<digits>[0-5]\d)(?![:.]?\d)|(?P<mark>[点时])(?![间速数]|[计记]时法)"
     rf"(?:(?P<part>半|整|钟|[一三13]刻)|过?(?P<minute>零?[0-5]?\d(?!\.?\d)|[二三四五]?十[一二三四五六七八九]?|零{ZH}|{ZH}(?=分))"
     r"(?P<fen>分(?![米之])钟?)?)?)"
 )
 _MAY_HOLD_A_TIME = re.compile(
-    r"\d(?::\d| ?[ap]\.? ?m\b)|[ap]\.m|clock|noon|mid[dn]|past|what time|in the (?:morn|even)| [ap]m\b|quarter (?:to|af|ti)|"
+    r"\d(?::\d| ?[ap]\.? ?m\b)|[ap]\.m|clock|noon|mid[dn]|past|what time|"
+    r"in the (?:morn|even)| [ap]m\b|quarter (?:to|af|ti)|"
     r"(?:five|ten|twenty) to |at \d\d?\.\d\d|thirty|fifteen|when"
 )
 _ASKS_A_TIME = caseless(
@@ -45,14 +47,19 @@ _CLAUSE_ENDS = caseless(
 )
 _RANGE = caseless(rf" ?(?:-|to|and|until|till) ?(?:{HOUR}|{HOUR_WORD})(?:[:.][0-5]\d)? ?(?:[ap]\.? ?m\b|o'? ?clock)")
 _DAYTIME = caseless(
-    r" (?:(?:in the|this|that|the next|next|every|each|tomorrow|yesterday|the following|the same|one|(?:on )?(?:a )?[a-z]+day)"
+    r" (?:(?:in the|this|that|the next|next|every|each|tomorrow|yesterday|the following|the same|one|"
+    r"(?:on )?(?:a )?[a-z]+day)"
     r" (morning|afternoon|evening|night)|(?:at |last |to)(night))\b"
 )
 _NEW_SENTENCE = caseless(
     r"$| (?:(?-i:[A-Z\d])(?![a-z]+day\b[.,])|(?:how|what|if|he|she|they|it|the)\b(?! next| foll| same))"
 )
-_RATIO = caseless(r"\b(?:ratios?|odds|scale|proportion|simpl\w+|equivalent)\b|比[是为例值=分]|[之简]比|的比(?![赛较])|按照?\d|=")
-_SCHEDULE = caseless(r"\b(?:when|who|which|[ap]\.?m|late|earl|beg[ia]n|finish|start|arriv|left|open|clos)|[时分点早晚午开到]")
+_RATIO = caseless(
+    r"\b(?:ratios?|odds|scale|proportion|simpl\w+|equivalent)\b|比[是为例值=分]|[之简]比|的比(?![赛较])|按照?\d|="
+)
+_SCHEDULE = caseless(
+    r"\b(?:when|who|which|[ap]\.?m|late|earl|beg[ia]n|finish|start|arriv|left|open|clos)|[时分点早晚午开到]"
+)
 
 _ZH_AFTER_DAYS = re.compile(r"(?<![月\d])\d\d?[天日]$")
 _ZH_TIMES = re.compile("几[时点]|时候|时刻|时间|多久|小时|分钟|[上中下]午|[早晚]上|出发|开始|结束|再过")
@@ -148,7 +155,9 @@ def _is_colon_time(passage: Passage, start: int, minute: str) -> bool:
     time = read_colon_time(passage, start)
     if minute.startswith("0") or passage.text.startswith("0", start) or (time and not time.doubt):
         return True
-    return bool(passage.mentions(_SCHEDULE)) and not passage.mentions(_RATIO) and (bool(time) or passage.language == "zh")
+    return (
+        bool(passage.mentions(_SCHEDULE)) and not passage.mentions(_RATIO) and (bool(time) or passage.language == "zh")
+    )
 
 
 def _read_chinese(passage: Passage, match: re.Match[str]) -> Numeral | None:

@@ -15,8 +15,10 @@ _MAY_HOLD_AN_ORDINAL = re.compile(
     r"第|\d(?:st|nd|rd|th)|third|fifth|(?:our|ix|en|gh|in|lf|ie|ed)th|ty.(?:first|second)"
 )
 _ORDINAL = caseless(
-    rf"(?<![\w.,/])(?P<digits>\d{{1,9}})(?P<suffix>st|nd|rd|th)\b(?![ -]grade)|(?<=第)(?P<chinese>\d{{1,9}}(?![.\d])|{ZH}{{1,3}}(?!百))|"
-    rf"\b(?:(?P<tens>{_TENS})[ -])?(?P<word>first|second|third|[a-z]+th)\b(?![ -]grade| of\b(?! the (?:line|row|queue)))"
+    rf"(?<![\w.,/])(?P<digits>\d{{1,9}})(?P<suffix>st|nd|rd|th)\b(?![ -]grade)|"
+    rf"(?<=第)(?P<chinese>\d{{1,9}}(?![.\d])|{ZH}{{1,3}}(?!百))|"
+    rf"\b(?:(?P<tens>{_TENS})[ -])?(?P<word>first|second|third|[a-z]+th)\b"
+    r"(?![ -]grade| of\b(?! the (?:line|row|queue)))"
 )
 _PATTERN = caseless(
     r"\b(?:pattern|figure|place|rows?|seats?|every \w+(?:th|rd|nd)|numbers? (?:is|will)|multiple|birthday|continues?|"

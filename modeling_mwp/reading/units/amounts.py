@@ -16,7 +16,7 @@ _ONE_WHOLE = caseless(
 )
 _RATE = caseless(r"(?:\d|miles|km|kilomet..s|dollars|times|pages) $")
 _APART = caseless(r"\b(?:between|(?:lengths|weights|masses|sides|pieces|times)(?: of| are| were)?) \$?$")
-_TWO_THINGS = caseless(r",? respectively| (?:an?|per|each|every) [a-z]|/")
+_RATE_FOLLOWS = caseless(r" (?:an?|per|each|every) [a-z]|/")
 
 
 @dataclass(frozen=True)
@@ -118,24 +118,21 @@ def _are_apart(passage: Passage, amounts: list[_Amount | None], first: int, last
         amounts[i] if 0 <= i < len(amounts) else None for i in (first - 1, first, last, last + 1)
     )
     assert opening and closing
+    gaps = (", ", ", and ", " and ") if "," in passage.text[opening.end : closing.numeral.start] else (", ", ", and ")
     for one, other in ((before, opening), (closing, after)):
-        gap = passage.text[one.end : other.numeral.start].rstrip("$") if one and other else ""
-        if one and other and (gap in (", ", ", and ") or (gap == " and " and _has_comma(passage, opening, closing))):
-            if {unit.dimension for unit in units_named(one.word)} & {
-                unit.dimension for unit in units_named(other.word)
-            }:
-                return True
-    is_rate = _TWO_THINGS.match(passage.text, closing.end) and opening.word.lower().startswith(("week", "day", "year"))
+        if one and other and passage.text[one.end : other.numeral.start].rstrip("$") in gaps and _are_alike(one, other):
+            return True
+    is_rate = passage.after(closing.end, _RATE_FOLLOWS) and opening.word.lower().startswith(("week", "day", "year"))
     is_named_apart = passage.before(opening.numeral.start, _APART)
     return bool(is_rate or is_named_apart or passage.text.startswith((" respectively", ", respectively"), closing.end))
 
 
-def _has_comma(passage: Passage, opening: _Amount, closing: _Amount) -> bool:
-    return "," in passage.text[opening.end : closing.numeral.start]
+def _are_alike(one: _Amount, other: _Amount) -> bool:
+    return any(a.dimension == b.dimension for a in units_named(one.word) for b in units_named(other.word))
 
 
 def _after_one_whole(passage: Passage, part: _Amount) -> Numeral | None:
-    """ "An hour and 20 minutes", whose first part is no numeral."""
+    """Read "an hour and 20 minutes", whose first part is no numeral."""
     start = part.numeral.start
     if passage.language != "zh" and not passage.text.endswith(" and ", 0, start):
         return None

@@ -15,6 +15,8 @@ _LEGS = r"\b(?:legs?|paws|hooves)\b|of feet\b|animals and \ufffc feet|heads\b.*\
 _ANGLES = r"\bangles?\b|°|\bdegrees\b"
 _SIDES = r"\b(?:sides?|perimeter|edges?|corners|vertices|angles?|sticks|matchsticks|straws|toothpicks|around|fenc)"
 _DAYS = r"\b(?:days|daily|nights|(?:a|per|each|every|single) (?:day|morning|evening|night))\b"
+_MONTH_OF_MAY = r"(?:\b(?:in|of|and|to|from|on|until|for|during) |\ufffc(?:th)? )may\b"
+_PARTS = ("halves", "thirds", "fourths", "fifths", "sixths", "sevenths", "eighths", "ninths", "tenths")
 _ZH_DAYS = r"(?:多少|几|每|[(（] ?[)）])天"
 
 # For each small thing and what the text must say: the count, then the large things. After "=" come the words that
@@ -33,7 +35,8 @@ _ENGLISH = {
         3 tricycle trike rickshaw
         4 car wagon van jeep skateboard""",
     ("degrees", _ANGLES): """
-        180 triangle=triangle,triangles,triangular,isosceles straight_line=straight supplementary_pair=supplementary,supplement
+        180 triangle=triangle,triangles,triangular,isosceles straight_line=straight
+        180 supplementary_pair=supplementary,supplement
         90 complementary_pair=complementary,complement
         360 quadrilateral=quadrilateral,parallelogram,trapezium,trapezoid,kite,rhombus""",
     ("degrees", r"\bangles?\b"): "180 straight_line=parallel,parallelogram,rhombus,line,linear,interior",
@@ -65,13 +68,13 @@ _ENGLISH = {
     ("ones", r"(?:\ufffc|many|in) millions?\b(?! (?:place|digit|column))"): "1000000 million",
     **{
         (parts, rf"\b(?:into|in) {parts}\b"): f"{count} whole={parts}"
-        for count, parts in enumerate("halves thirds fourths fifths sixths sevenths eighths ninths tenths".split(), 2)
+        for count, parts in enumerate(_PARTS, 2)
     },
     ("quarters", r"\b(?:cuts?|sliced?|divided?|folded|split)\b.*\b(?:into|in) quarters\b"): "4 whole=quarters",
     ("days", r"\bleap year"): "366 leap_year=leap \n 29 leap_February=february",
     ("days", rf"^(?!.*\bleap year).*{_DAYS}"): "28 February",
     ("days", _DAYS): "31 January March July August October December \n 30 April June September November",
-    ("days", rf"^(?=.*{_DAYS}).*(?:\b(?:in|of|and|to|from|on|until|for|during) |\ufffc(?:st|nd|rd|th)? )may\b"): "31 May",
+    ("days", rf"^(?=.*{_DAYS}).*{_MONTH_OF_MAY}"): "31 May",
 }  # fmt: skip
 _CHINESE = {
     ("条腿", "[腿脚足]"): """

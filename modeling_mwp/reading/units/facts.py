@@ -14,10 +14,11 @@ from .table import CALENDAR, CUBES, SQUARES, Unit
 
 MAX_FACTS = 8
 _MINUTE, _HOUR, _DAY, _WEEK, _YEAR, _CENT, _DOLLAR, _PENNY, _FEN, _JIAO = (
-    READINGS[name][0] for name in "minute hour day week year cent dollar penny fen jiao".split()
+    READINGS[name][0] for name in ("minute", "hour", "day", "week", "year", "cent", "dollar", "penny", "fen", "jiao")
 )
 _DAILY = re.compile(
-    r"\b(?:(?:an?|per|each|every|one|that|next|first|second|same|the) (?:\w+ )?(?:day|night|week|year)|daily|weekly)\b|/day|[每一]个?[天日周星]"
+    r"\b(?:(?:an?|per|each|every|one|that|next|first|second|same|the) "
+    r"(?:\w+ )?(?:day|night|week|year)|daily|weekly)\b|/day|[每一]个?[天日周星]"
 )
 _ALL_DAY = re.compile(
     r"\b(?:in|of) (?:an?|one|the) (?:whole |full )?(?:day|week)\b|\b(?:whole|full|all|entire) day|awake|asleep|sleep|"
@@ -53,7 +54,7 @@ def _with_implied(named: dict[Unit, str], masked: str) -> dict[Unit, str]:
                 units.setdefault(CUBES[unit], "")
     if _SECTION.search(masked):
         units |= {length: "" for length, square in SQUARES.items() if square in named and length not in named}
-    if ("money", "coin") in systems or named.get(_PENNY, "").startswith("penn") and _DOLLAR in named:
+    if ("money", "coin") in systems or (named.get(_PENNY, "").startswith("penn") and _DOLLAR in named):
         units.setdefault(_CENT, "")
     if units.get(_FEN) == "分" and _JIAO not in units and sum(unit.dimension == "time" for unit in units) > 1:
         del units[_FEN]

@@ -13,7 +13,8 @@ _KNOWN = {*READINGS, *IMPLIED, *COUNTS}
 _ENGLISH = re.compile(rf"{ENGLISH_NAME}|\$")
 _NUMBER = re.compile(rf"{PLACEHOLDER}[ -]?[多余]?个?$")
 _CUE = re.compile(
-    r"(?:(?:\b(?:many|more|per|an?|each|every|one|in|into|to|and|nearest|of)|[_?)]) |[/(]|(?:多少|[几每一半整两）_?？]|[成为合用])个?)$"
+    r"(?:(?:\b(?:many|more|per|an?|each|every|one|in|into|to|and|nearest|of)|[_?)]) |[/(]|"
+    r"(?:多少|[几每一半整两）_?？]|[成为合用])个?)$"
 )
 _ORDINAL_SECOND = re.compile(r"second (?!(?:for|and|in|to|on|how|what|if|at|from|while|until)\b)[a-z]")
 _ASKS_THE_TIME = re.compile(r"(?<=几[时点]几)分|(?<=几)时(?!\D{0,3}[到行])|(?<=第[几一两])|(?<=[这那同]一)[天时]")

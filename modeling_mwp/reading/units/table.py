@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from ..language import word_set
+
 
 @dataclass(frozen=True, eq=False)
 class Unit:
@@ -90,6 +92,7 @@ _ROWS = {
         1 | metre per second/metres per second | m/s | 米/秒""",
     ("speed", "imperial"): "1 | mile per hour/miles per hour | mph, mi/h |",
 }
+_POWERS = {2: ("area", "square", "sq", "²", "平方"), 3: ("volume", "cubic", "cu", "³", "立方")}
 
 
 def _unit(dimension: str, system: str, row: str) -> Unit:
@@ -99,9 +102,7 @@ def _unit(dimension: str, system: str, row: str) -> Unit:
 
 
 def _raised(length: Unit, power: int) -> Unit:
-    dimension, word, short, sign, han = (("area", "square", "sq", "²", "平方"), ("volume", "cubic", "cu", "³", "立方"))[
-        power - 2
-    ]
+    dimension, word, short, sign, han = _POWERS[power]
     spellings = tuple((f"{to} {one}", f"{to} {many}") for to in (word, short) for one, many in length.spellings)
     symbol = length.symbols[0]
     symbols = (symbol + sign, f"{short} {symbol}", f"{word} {symbol}")
@@ -127,5 +128,5 @@ IMPLIED = {
     "时速": "hour", "全年": "year", "年薪": "year", "年利率": "year", "月薪": "month", "月租": "month",
 }  # fmt: skip
 # Words that are units only after a number, "per", "how many" or the like; and those that are only after a number.
-NEED_A_CUE = frozenset("m g l h second yard foot cup min sec 米 克 升 吨 斤 元 分 时 天 日 周 星期 月 年 角 秒".split())
-NEED_A_NUMBER = frozenset("s t p c in ins st ha mu pt pts mi gal stone stones buck bucks 两 毛 块".split())
+NEED_A_CUE = word_set("m g l h second yard foot cup min sec 米 克 升 吨 斤 元 分 时 天 日 周 星期 月 年 角 秒")
+NEED_A_NUMBER = word_set("s t p c in ins st ha mu pt pts mi gal stone stones buck bucks 两 毛 块")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...solving.solution import Alternative, Solution, format_answer, format_confidence
 from .highlighting import highlight, legend
 from .markup import Html, join, notice, tag
-from .tree import draw_tree
+from .tree import draw_tree, fits_a_tree
 
 PREVIEW_CHARACTERS = 160
 _SIGNS = {" * ": " × ", " / ": " ÷ ", " - ": " − "}
@@ -27,7 +27,7 @@ def _sections(solution: Solution) -> list[Html]:
     if solution.question is not None:
         parts.append(_section("Reading", highlight(solution), aside=legend()))
     if solution.steps:
-        parts.append(_section("Steps", draw_tree(solution)))
+        parts.append(_section("Steps", draw_tree(solution) if fits_a_tree(solution) else _lines(solution)))
     if solution.alternatives:
         parts.append(_section("Runners-up", tag("div.runners-up", *map(_runner_up, solution.alternatives))))
     return parts
@@ -55,6 +55,13 @@ def _section(title: str, body: Html, aside: str = "") -> Html:
     return tag("section", tag("header", tag("h2", title), aside), body)
 
 
+def _lines(solution: Solution) -> Html:
+    return tag(
+        "ol.lines",
+        *(tag("li", tag("b", step.text), " ", tag("small", solution.origins(step))) for step in solution.steps),
+    )
+
+
 def _verdict(solution: Solution) -> Html:
     answer = tag("p", tag("b.answer", format_answer(solution)), _expression(solution))
     confidence = tag("p", _doubt(solution), tag("b.percent", format_confidence(solution.confidence)))
@@ -74,7 +81,7 @@ def _expression(solved: Solution | Alternative) -> Html:
     text = solved.expression or ""
     for plain, sign in _SIGNS.items():
         text = text.replace(plain, sign)
-    return tag("span.expression", f"= {text}")
+    return tag("span.expression", f"= {text}" if solved.kind == "number" and ";" not in text else "")
 
 
 def _doubt(solution: Solution) -> str:

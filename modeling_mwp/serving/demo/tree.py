@@ -9,6 +9,12 @@ from .markup import Html, tag
 ROOMY_STEPS = 3  # a larger tree gets narrower boxes
 
 
+def fits_a_tree(solution: Solution) -> bool:
+    """Whether it is arithmetic on pairs of numbers. Lists, equations, times and comparisons read better as lines."""
+    rows = [OPERATORS[step.op] for step in solution.steps]
+    return solution.kind == "number" and all(row.arity == 2 and row.chosen for row in rows)
+
+
 def draw_tree(solution: Solution) -> Html:
     drawn: set[int] = set()  # a result that is used again is named, since drawing it again could double the tree
 
@@ -17,6 +23,8 @@ def draw_tree(solution: Solution) -> Html:
             return _box(f"leaf.{hue(solution, source.index)}", value, solution.quantities[source.index].phrase)
         if source.kind == "constant":
             return _box("leaf.constant", value, "as written" if source == IMPLIED else "constant")
+        if source.kind == "fact":
+            return _box("leaf.constant", value, source.text or "")
         if source.index in drawn:
             return _box("leaf.reused", value, f"from step {source.index + 1}")
         return subtree(source.index)
@@ -24,14 +32,12 @@ def draw_tree(solution: Solution) -> Html:
     def subtree(index: int) -> Html:
         drawn.add(index)
         step = solution.steps[index]
-        left, right = operand(step.left, step.left_source), operand(step.right, step.right_source)
+        branches = [tag("div.branch", operand(*one)) for one in step.inputs]
         is_last = index == len(solution.steps) - 1
-        return tag(
-            "div.step",
-            tag("div.operands", tag("div.branch", left), tag("div.branch", right)),
-            _operator(step.op),
-            _box("result.final" if is_last else "result", step.result, "answer" if is_last else f"step {index + 1}"),
+        result = _box(
+            "result.final" if is_last else "result", step.result, "answer" if is_last else f"step {index + 1}"
         )
+        return tag("div.step", tag("div.operands", *branches), _operator(step.op), result)
 
     spoken = "; ".join(map(str, solution.steps))
     selector = "div.tree" if len(solution.steps) <= ROOMY_STEPS else "div.tree.crowded"

@@ -39,7 +39,8 @@ class Hundreds:
     def _scale(self, node: Expression, may_be_scale: bool = False) -> _Scaled:
         if isinstance(node, Number):
             return self._scale_number(node, may_be_scale)
-        row = OPERATORS[node.op]
+        if (row := OPERATORS[node.op]).arity != 2:
+            return _Scaled(listed := node.map(self.cancel), (listed, False))
         left = self._scale(node.left, row.family == "sum" and self._is_bare(node.right))
         right = self._scale(node.right, node.op == "/" or (row.family == "sum" and self._is_bare(node.left)))
         whole: Expression = Operation(node.op, left.whole, right.whole)

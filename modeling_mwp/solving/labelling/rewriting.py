@@ -8,6 +8,7 @@ from itertools import permutations
 
 from ...algebra.chains import Term, edit_chains, map_leaves
 from ...algebra.expression import Expression, Number, Operation, Source, evaluate, leaves, operations
+from ...algebra.operators import OPERATORS
 from ...errors import ProblemError
 from ...reading.problem import Quantity
 from .percentages import Hundreds
@@ -29,8 +30,13 @@ _BUILT_CONSTANTS = {
 }
 
 
-def _written_numbers(quantity: Quantity) -> list[Fraction]:
+def written_numbers(quantity: Quantity) -> list[Fraction]:
     return [Fraction(digits) for digits in re.findall(r"\d{1,30}(?:\.\d{1,30})?", quantity.text)]
+
+
+def is_compound(quantity: Quantity) -> bool:
+    """Whether it is an amount in two units."""
+    return quantity.unit is not None and quantity.kind == "number" and len(written_numbers(quantity)) > 1
 
 
 def _value(term: Term | None) -> Fraction | None:
@@ -44,7 +50,9 @@ class Rewriter:
         self.quantities = quantities
         self.constants = constants
         self.given = Counter(quantity.value for quantity in quantities)
-        self.ratios = [quantity for quantity in quantities if quantity.kind != "number"]
+        self.ratios = [quantity for quantity in quantities if quantity.kind in ("percent", "fraction")]
+        self.compounds = [quantity for quantity in quantities if is_compound(quantity)]
+        self.facts = {quantity.value for quantity in quantities if quantity.kind == "fact"}
         self.expressions = {q.value for q in quantities if re.search("[+÷^√∛∜²³⁰¹⁴-⁹]|sqrt", q.text)}
         self.percentages = {quantity.value for quantity in quantities if quantity.kind == "percent"}
         self.one = self.constant(1)
@@ -57,7 +65,8 @@ class Rewriter:
         return Number(Fraction(value), source)
 
     def rewrite(self, expression: Expression) -> Expression:
-        if not self.ratios and not self.expressions and all(leaf.value in self.given for leaf in leaves(expression)):
+        is_plain = not (self.ratios or self.expressions or self.compounds)
+        if is_plain and all(leaf.value in self.given for leaf in leaves(expression)):
             return expression
         self.written_whole = self.percentages & {leaf.value for leaf in leaves(expression)}
         expression = self._fold(expression)
@@ -75,7 +84,7 @@ class Rewriter:
 
     def _take_stock(self, expression: Expression) -> None:
         steps = operations(expression)
-        used = Counter(side.value for step in steps for side in (step.left, step.right) if isinstance(side, Number))
+        used = Counter(side.value for step in steps for side in step.operands if isinstance(side, Number))
         divisors = Counter(step.right.value for step in steps if step.op == "/" and isinstance(step.right, Number))
         self.factors = used - divisors
         used.update([value / 100 for value in used if value / 100 in self.percentages and value not in self.given])
@@ -86,15 +95,21 @@ class Rewriter:
         if isinstance(node, Number):
             return node
         parts = [leaf.value for leaf in leaves(node)]
-        if len(parts) <= 5:
+        if len(parts) <= 5 and OPERATORS[node.op].gives == "number" and OPERATORS[node.op].precedence:
             try:
                 value = evaluate(node)
             except ProblemError:
                 return node
             if value in self.expressions:
                 return Number(Fraction(value))
+            for quantity in self.compounds:  # `3 * 1000 + 250`
+                if node.op == "+" and set(written_numbers(quantity)) <= set(parts) and quantity.value:
+                    if value == quantity.value:
+                        return Number(quantity.value)
+                    if value / quantity.value in self.facts:
+                        return Operation("*", Number(quantity.value), Number(Fraction(value / quantity.value)))
             for quantity in self.ratios:
-                written = _written_numbers(quantity)
+                written = written_numbers(quantity)
                 same_digits = len(written) > 1 and set(parts) == set(written) and len(parts) <= len(written) + 1
                 if same_digits and value in (
                     quantity.value,
@@ -105,7 +120,7 @@ class Rewriter:
                 restates = value != int(value) and not any(part in self.given for part in parts)
                 if restates or self._spells_ratio(*parts):
                     return Number(Fraction(value))
-        return Operation(node.op, self._fold(node.left), self._fold(node.right))
+        return node.map(self._fold)
 
     def _spells_ratio(self, top: Fraction, bottom: Fraction) -> bool:
         """Whether the text has this very fraction or percentage; an equal one, 30/60 for 50%, would be chance."""
@@ -116,7 +131,7 @@ class Rewriter:
                 in_tenths = bottom == 10 and quantity.text.endswith(("折", "成"))
                 if bottom == 100 or in_tenths:
                     return True
-            elif (top, bottom) == quantity.value.as_integer_ratio() or [top, bottom] == _written_numbers(quantity):
+            elif (top, bottom) == quantity.value.as_integer_ratio() or [top, bottom] == written_numbers(quantity):
                 return bottom != 0
         return False
 
@@ -163,12 +178,12 @@ class Rewriter:
         """`25 / 250` for 25 million and 250 million, or `9 * 9` for -9, where the value comes out the same."""
         whole = {}
         for quantity in self.quantities:
-            written = _written_numbers(quantity)
+            written = written_numbers(quantity)
             if quantity.kind == "number" and len(written) == 1 and written[0] not in self.given:
                 whole[written[0]] = Number(quantity.value)
         if not whole:
             return expression
-        restored = map_leaves(expression, lambda leaf: whole.get(leaf.value, leaf))
+        restored = map_leaves(expression, lambda leaf: leaf if leaf.source else whole.get(leaf.value, leaf))
         try:
             return restored if evaluate(restored) == evaluate(expression) else expression
         except ProblemError:
@@ -233,7 +248,7 @@ class Rewriter:
             if scale in self.constants and self._has_scaled(value, scale):
                 return Operation("/", Number(value * scale), self.constant(scale))
         for quantity in self.ratios:  # one half of a fraction, from the fraction and its other half
-            if quantity.kind == "fraction" and len(written := _written_numbers(quantity)) == 2 and quantity.value:
+            if quantity.kind == "fraction" and len(written := written_numbers(quantity)) == 2 and quantity.value:
                 top, bottom = written
                 if top != quantity.value * bottom:
                     continue

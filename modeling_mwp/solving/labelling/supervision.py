@@ -5,6 +5,7 @@ Under the commutative and associative laws any two ready terms of a sum, or fact
 
 import random
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import combinations
 
 from ...algebra.expression import Expression, Number, Operation, Source, evaluate, flatten, operations
@@ -22,18 +23,21 @@ def _join(terms: list[tuple[Expression, bool]], family: str) -> Expression:
     return whole
 
 
+def _rewritten(node: Operation, place: int, rewrite: Rewrite, result: Number) -> Operation:
+    return Operation(node.op, *node.operands[:place], rewrite(result), *node.operands[place + 1 :])
+
+
 def next_steps(expression: Expression) -> Iterator[tuple[Operation, Rewrite]]:
     """Every step on two known numbers that leads to an expression equivalent to this one."""
     if isinstance(expression, Number):
         return
-    op, left, right = expression.op, expression.left, expression.right
+    op, operands = expression.op, expression.operands
     if (family := OPERATORS[op].family) is None:
-        if isinstance(left, Number) and isinstance(right, Number):
+        if OPERATORS[op].arity and all(isinstance(operand, Number) for operand in operands):
             yield expression, lambda result: result
-        for step, rewrite in next_steps(left):
-            yield step, lambda result, rewrite=rewrite: Operation(op, rewrite(result), right)  # type: ignore[misc]
-        for step, rewrite in next_steps(right):
-            yield step, lambda result, rewrite=rewrite: Operation(op, left, rewrite(result))  # type: ignore[misc]
+        for place, operand in enumerate(operands):
+            for step, rewrite in next_steps(operand):
+                yield step, partial(_rewritten, expression, place, rewrite)
         return
 
     terms = flatten(expression, family)
@@ -62,13 +66,13 @@ def _substitute(expression: Expression, step: Operation, result: Number) -> Expr
         return result
     if isinstance(expression, Number):
         return expression
-    left, right = (_substitute(side, step, result) for side in (expression.left, expression.right))
-    return Operation(expression.op, left, right)
+    return expression.map(lambda operand: _substitute(operand, step, result))
 
 
 def _possible(step: Operation, constant_pairs: bool) -> bool:
-    sources = [side.source for side in (step.left, step.right) if isinstance(side, Number) and side.source]
-    if len(sources) < 2 or (not constant_pairs and all(source.kind == "constant" for source in sources)):
+    sources = [side.source for side in step.operands if isinstance(side, Number) and side.source]
+    on_constants = len(sources) > 1 and all(source.kind == "constant" for source in sources)
+    if len(sources) < len(step.operands) or (on_constants and not constant_pairs):
         return False
     try:
         evaluate(step)
@@ -77,10 +81,28 @@ def _possible(step: Operation, constant_pairs: bool) -> bool:
     return True
 
 
+def _with_copies(expression: Expression, is_whole: bool = False) -> Expression:
+    """With a `value` step wherever a number has to be taken afresh: as the answer, or to have its place in a list.
+
+    The network's lists are sets, in the order of its operands.
+    """
+    if isinstance(expression, Number):
+        return Operation("value", expression) if is_whole else expression
+    if expression.op == "where" and all(isinstance(equation, Number) for equation in expression.operands[:-1]):
+        return _with_copies(expression.right, is_whole=True)
+    sources = [operand.source for operand in expression.operands if isinstance(operand, Number) and operand.source]
+    if OPERATORS[expression.op].arity is None and len(sources) == len(expression.operands):
+        places = [(("constant", "unknown", "quantity", "step").index(one.kind), one.index) for one in sources]
+        for index, place in enumerate(places[1:], 1):
+            if place in places[:index] or (expression.op in ("and", "next") and place < places[index - 1]):
+                return _rewritten(expression, index, partial(Operation, "value"), expression.operands[index])  # type: ignore[arg-type]
+    return expression.map(_with_copies)
+
+
 def gold_path(expression: Expression, order_free: bool, constant_pairs: bool, rng: random.Random | None = None) -> Path:
     """The steps in their written order as far as the model allows, or with `rng` in a random correct order."""
     path: Path = []
-    while isinstance(expression, Operation):
+    while isinstance(expression := _with_copies(expression, is_whole=not path), Operation):
         step = next((step for step in operations(expression) if _possible(step, constant_pairs)), None)
         options: dict[Operation, Rewrite] = {}
         if order_free or step is None:

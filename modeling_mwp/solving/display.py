@@ -1,0 +1,200 @@
+"""An answer as a person writes it: with its unit, or as a fraction, a percentage, a ratio, a time or a name."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from ..algebra.expression import Expression, Number, Operation, Source, evaluate, format_exact, format_number, leaves
+from ..algebra.numbers import Value
+from ..algebra.operators import DAY, OPERATORS
+from ..forms import IMPLIED_UNITS, Form
+from ..reading.problem import Problem, Quantity
+from ..reading.units import unit_named
+from .inflection import plural, singular
+from .labelling.forms import telling
+from .programs import Clocks, clock_of
+from .tokens import Tokens
+
+Kind = Literal["number", "ratio", "time", "numbers", "choice"]
+SURE_OF_UNIT = 0.5
+_SIGNS = {"dollar": "$", "dollars": "$", "euro": "€", "euros": "€"}
+_BEFORE_THE_NUMBER = re.compile(r"(?:[A-Z]{0,2}\$|[£€¥₹₱₦₩]|Rs\.?|RM|R)$")
+_WRITTEN_FRACTION = re.compile(r"[/⁄¼-¾⅐-⅞]|分之|frac|[- ](?:third|quarter|[a-z]+th)")
+_MIXED = re.compile(r"\d \d+/\d|\d ?[¼-¾⅐-⅞]")
+_MODIFIERS = {  # for a symbol, for a word, and in Chinese
+    "square": ("{}²", "square {}", "平方{}"),
+    "cubic": ("{}³", "cubic {}", "立方{}"),
+    "hour": ("{}/h", "{} per hour", "{}/时"),
+    "minute": ("{}/min", "{} per minute", "{}/分"),
+    "second": ("{}/s", "{} per second", "{}/秒"),
+}
+_ASKS_24_HOURS = re.compile(r"24[- ]?(?:hour|h\b|时|小时制)|military", re.IGNORECASE)
+_ASKS_12_HOURS = re.compile(r"12[- ]?(?:hour|h\b|时计|小时制)|普通计时|[ap]\.?m\.? or [ap]\.?m", re.IGNORECASE)
+_CHINESE_VERB = re.compile("够|能|会|可以|相等|一样[多长大高重远快]?|超过|符合|正确(?![的答])|对(?=吗|不对)")
+
+
+class Written(NamedTuple):
+    display: str
+    kind: Kind = "number"
+    unit: str | None = None
+    is_number: bool = True  # whether the expression's value is the answer
+
+
+def is_ratio_for_percentage(expression: Expression, problem: Problem) -> bool:
+    """Whether 0.375 stands for 37.5%."""
+    scaled = any(leaf.value == 100 and leaf.source and leaf.source.kind == "constant" for leaf in leaves(expression))
+    return not scaled and (problem.language == "zh" or abs(evaluate(expression)) <= 1)
+
+
+def with_unit(number: str, value: Value, unit: str | None) -> str:
+    if unit is None:
+        return number
+    if _BEFORE_THE_NUMBER.match(unit):
+        return "-" * (value < 0) + unit + " " * unit[-1].isalpha() + number.lstrip("-")
+    joined = not unit[0].isascii() or unit in ("%", "p")
+    return number + " " * (not joined) + (singular(unit) if value == 1 or (0 < value < 1 and "/" in number) else unit)
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Writes the values of one working."""
+
+    problem: Problem
+    answer: Expression
+    clocks: Clocks
+    form: Form | None = None
+    tokens: Tokens | None = None
+
+    @cached_property
+    def unit(self) -> str | None:
+        """The answer's, as the model points to it."""
+        form = self.form
+        if form is None or self.tokens is None or form.unit.chance < SURE_OF_UNIT or form.style == "percentage":
+            return None
+        start, length, _ = form.unit
+        words = IMPLIED_UNITS[start] if start < 0 else self.tokens.words(start, length).strip(" .,?，。？")
+        if not words or re.match(r"\d", words):
+            return None
+        if words.istitle() and len(words) > 3 and re.search(rf"(?:^|[.?!] ){re.escape(words)}", self.problem.masked):
+            words = words.lower()  # it only starts a sentence
+        known, is_chinese = unit_named(words), self.problem.language == "zh" and words[0] >= "\u3400"
+        is_symbol = known is not None and known.is_symbol(words)
+        if known and not (is_symbol or is_chinese):
+            words = known.name(True, words) if any(words.lower() in pair for pair in known.spellings) else words
+        elif form.modifier == "plural" and not is_symbol:
+            words = plural(words)
+        is_length = known is not None and known.dimension == "length"
+        if form.modifier in _MODIFIERS and (is_length or form.modifier not in ("square", "cubic")):
+            return _MODIFIERS[form.modifier][2 if is_chinese else not is_symbol].format(words)
+        return _SIGNS.get(words.lower(), "£" if words == "pounds" and "£" in self.problem.text else words)
+
+    def _quantities(self, expression: Expression) -> list[Quantity]:
+        places = (leaf.source.index for leaf in leaves(expression) if leaf.source and leaf.source.kind == "quantity")
+        return [self.problem.quantities[index] for index in places if index < len(self.problem.quantities)]
+
+    @cached_property
+    def in_fractions(self) -> bool:
+        """A problem written in fractions is worked in fractions, unless it is about money or has decimals too."""
+        if self.form is not None and (self.form.style != "number" or evaluate(self.answer) % 1):
+            return self.form.style == "fraction"
+        broken = [quantity for quantity in self._quantities(self.answer) if quantity.value.denominator > 1]
+        is_money = bool(self.unit and (_BEFORE_THE_NUMBER.match(self.unit) or self.unit == "元"))
+        return bool(broken) and not is_money and all(_WRITTEN_FRACTION.search(quantity.text) for quantity in broken)
+
+    def number(self, value: Value) -> str:
+        return format_exact(value) if self.in_fractions else format_number(value)
+
+    def value(self, node: Expression, value: Value) -> str:
+        """A time of day, or a number."""
+        clock = clock_of(node, self.clocks)
+        return self.number(value) if clock is None else self._time(value, clock)
+
+    def _time(self, minutes: Value, clock: Source) -> str:
+        rest, seconds = divmod(round(minutes * 60) % (DAY * 60), 60)
+        hour, minute = divmod(rest, 60)
+        after = f":{minute:02d}" + f":{seconds:02d}" * bool(seconds)
+        given, text = self.problem.quantities[clock.index], self.problem.text
+        if given.twelve_hour:
+            return f"{hour % 12 or 12}{after}"
+        digits = re.fullmatch(r"(\d\d?)[:：.时点]? ?(?:\d\d分?)?", given.text)
+        has_24_hours = digits is not None and int(digits[1]) == given.value // 60 and len(digits[1]) == 2
+        if _ASKS_24_HOURS.search(text) or (has_24_hours and not _ASKS_12_HOURS.search(text)):
+            return f"{hour:02d}{after}"
+        if self.problem.language != "zh":
+            return f"{hour % 12 or 12}{after} {'a.m.' if hour < 12 else 'p.m.'}"
+        half = "凌晨" if hour < 6 else "上午" if hour < 12 else "中午" if hour < 13 else "下午" if hour < 18 else "晚上"
+        return f"{half}{hour % 12 or hour}{after}"
+
+    def _amount(self, node: Expression) -> Written:
+        value, unit = evaluate(node), self.unit
+        if clock := clock_of(node, self.clocks):
+            return Written(self._time(value, clock), "time", is_number=False)
+        if self.form is not None and self.form.style == "percentage":
+            value, unit = value * 100 if is_ratio_for_percentage(node, self.problem) else value, "%"
+        number = self.number(value)
+        if isinstance(value, float):
+            return Written(self._about(with_unit(f"{value:.10g}", value, unit)), unit=unit)
+        if unit and _BEFORE_THE_NUMBER.match(unit) and value.denominator > 1:
+            if 100 % value.denominator == 0 or "/" in number:
+                amount = with_unit(f"{float(value):.2f}", value, unit)
+                return Written(self._about(amount) if 100 % value.denominator else amount, unit=unit)
+        elif (
+            "/" in number
+            and abs(value) > 1
+            and (unit or _MIXED.search(self.problem.text))
+            and self.problem.language != "zh"
+        ):
+            number = f"{int(value)} {abs(value) % 1}"
+        return Written(with_unit(number, value, unit), unit=unit)
+
+    def _about(self, amount: str) -> str:
+        return f"约{amount}" if self.problem.language == "zh" else f"about {amount}"
+
+    def truth(self, holds: bool) -> str:
+        if self.problem.language != "zh":
+            return "Yes" if holds else "No"
+        verb = ["是", *_CHINESE_VERB.findall(self.problem.text, self.problem.question_span[0])][-1]
+        return verb if holds else ("没有" if verb == "超过" else "不") + verb
+
+    def _several(self, listed: Operation) -> Written:
+        is_chinese, first, last = self.problem.language == "zh", listed.left, listed.right
+        if isinstance(first, Operation) and first.op == "floordiv" and last == Operation("mod", *first.operands):
+            display = ("……" if is_chinese else " r ").join(self.number(evaluate(one)) for one in (first, last))
+            return Written(display, "numbers", is_number=False)
+        *others, final = amounts = [self._amount(one) for one in listed.operands]
+        start = ("、" if is_chinese else ", ").join(amount.display for amount in others)
+        display = (start + ("和" if is_chinese else " and ")) * bool(others) + final.display
+        return Written(display, "numbers", amounts[0].unit, is_number=False)
+
+    def _name(self, quantities: set[int], taken: set[str]) -> str:
+        """The option that the model is surest that one of these belongs to."""
+        assert self.form is not None and self.tokens is not None
+        spans = sorted((self.form.names[index] for index in quantities), key=lambda span: -span.chance)
+        names = [self.tokens.words(span.start, span.length).strip(" .,:，。：") for span in spans]
+        return next((name for name in names if name not in taken), names[0] if names else "")
+
+    def _choice(self, choice: Operation) -> Written:
+        if self.form is None:
+            return self._amount(choice)
+        best, tellers = evaluate(choice), telling(choice)
+        won = [evaluate(option) == best for option in choice.operands]
+        if all(won) and len(won) > 1:
+            return Written("一样" if self.problem.language == "zh" else "They are equal", "choice", is_number=False)
+        losers = {self._name(own, set()) for own, wins in zip(tellers, won, strict=True) if not wins}
+        names = dict.fromkeys(self._name(own, losers) for own, wins in zip(tellers, won, strict=True) if wins)
+        if not (display := ("和" if self.problem.language == "zh" else " and ").join(filter(None, names))):
+            return self._amount(choice)
+        is_itself = any(display == quantity.text and quantity.value == best for quantity in self.problem.quantities)
+        return Written(display, "choice", is_number=is_itself)
+
+    def write(self) -> Written:
+        answer = self.answer
+        if isinstance(answer, Number) or (gives := OPERATORS[answer.op].gives) == "number":
+            return self._amount(answer)
+        if gives == "ratio":
+            return Written("{}:{}".format(*Fraction(evaluate(answer)).as_integer_ratio()), "ratio")
+        if gives == "truth":
+            return Written(self.truth(bool(evaluate(answer))), "choice", is_number=False)
+        return self._several(answer) if gives == "numbers" else self._choice(answer)
