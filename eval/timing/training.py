@@ -12,8 +12,8 @@ from modeling_mwp.processing import to_tensors
 from modeling_mwp.training.building import build
 from modeling_mwp.training.cpu import tune_for_training
 from modeling_mwp.training.examples import Preparer
+from modeling_mwp.training.optimizing import Optimizer
 from modeling_mwp.training.recipe import Recipe
-from modeling_mwp.training.trainer import make_optimizer
 
 from .clocks import milliseconds
 
@@ -24,7 +24,7 @@ def time_training(recipe: Recipe, rows: Rows, language: str) -> dict[str, float]
     tune_for_training()
     with quiet():
         model, processor = build(recipe, [language])
-    optimizer = make_optimizer(model.train(), recipe)
+    optimizer = Optimizer(model.train(), recipe)
     usable = Preparer(processor, [], recipe.max_train_tokens).examples(rows, Counter())
     examples = sorted(itertools.islice(usable, 1024), key=lambda example: len(example.features.input_ids))
     # One batch from the middle of each half by length, as length bucketing gives them.

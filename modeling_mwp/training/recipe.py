@@ -13,6 +13,7 @@ from ..errors import MwpError
 from ..settings import Settings
 
 RECIPE_FORMAT = 1
+_CHOICES = {"track": ("paper", "released"), "precision": ("auto", "float32", "bf16"), "optimizer": ("adamw", "muon")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,7 @@ class Recipe:
     max_updates: int | None = None
     batch_size: int = 32
     accumulate: int = 1
+    optimizer: str = "adamw"
     encoder_lr: float = 1e-4
     decoder_lr: float = 1e-3
     warmup: float = 0.1
@@ -87,7 +89,7 @@ def _check(recipe: Recipe) -> None:
         raise MwpError(f"{tests[0]} is a test split: a recipe may only name it under exclude")
     if recipe.start_from is None and recipe.unanswerable and not settings.answerability:
         raise MwpError("unanswerable problems teach nothing without model.answerability")
-    for name, choices in (("track", ("paper", "released")), ("precision", ("auto", "float32", "bf16"))):
+    for name, choices in _CHOICES.items():
         if getattr(recipe, name) not in choices:
             raise MwpError(f"recipe setting {name} is {getattr(recipe, name)!r}; expected {' or '.join(choices)}")
     positive = ["epochs", "batch_size", "accumulate", "held_out", "validate_every"]

@@ -15,6 +15,8 @@ from safetensors.torch import load_file, save_file
 
 from ..atomic import DRAFTS_NAME, staging
 from ..errors import MwpError
+from .optimizing import Optimizer
+from .recipe import Recipe
 
 SNAPSHOT_NAME = "snapshot.safetensors"
 
@@ -40,17 +42,14 @@ def run_lock(folder: Path) -> Iterator[None]:
         yield
 
 
-def save_snapshot(folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, progress: Progress) -> None:
+def save_snapshot(folder: Path, model: torch.nn.Module, optimizer: Optimizer, progress: Progress) -> None:
     tensors = {f"model/{name}": tensor for name, tensor in model.state_dict().items()}
-    for index, state in optimizer.state_dict()["state"].items():
-        tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
+    tensors |= {f"optimizer/{name}": tensor for name, tensor in optimizer.state_dict().items()}
     with staging(folder) as drafts:
         save_file(tensors, drafts / SNAPSHOT_NAME, metadata={"progress": json.dumps(asdict(progress))})
 
 
-def load_snapshot(
-    folder: Path, model: torch.nn.Module, optimizer: torch.optim.Optimizer, identity: dict[str, Any]
-) -> Progress:
+def load_snapshot(folder: Path, model: torch.nn.Module, optimizer: Optimizer, identity: dict[str, Any]) -> Progress:
     """Restores `model` and `optimizer`."""
     path = folder / SNAPSHOT_NAME
     try:
@@ -59,7 +58,8 @@ def load_snapshot(
         tensors = load_file(path)
     except SafetensorError as error:
         raise MwpError(f"{path} is damaged: {error}") from None
-    if changed := [key for key, value in progress.identity.items() if identity.get(key) != value]:
+    started = asdict(Recipe(name="")) | progress.identity  # a setting that is newer than the snapshot had its default
+    if changed := [key for key, value in identity.items() if started.get(key) != value]:
         raise MwpError(f"cannot resume {folder}: it was started with different {', '.join(changed)}")
 
     def group(prefix: str) -> Weights:
@@ -68,9 +68,5 @@ def load_snapshot(
         }
 
     model.load_state_dict(group("model/"))
-    state: dict[int, Weights] = {}
-    for key, tensor in group("optimizer/").items():
-        index, name = key.split("/")
-        state.setdefault(int(index), {})[name] = tensor
-    optimizer.load_state_dict({"state": state, "param_groups": optimizer.state_dict()["param_groups"]})
+    optimizer.load_state_dict(group("optimizer/"))
     return progress

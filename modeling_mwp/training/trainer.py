@@ -22,7 +22,6 @@ from ..data.sources import Rows, Sources
 from ..errors import MwpError
 from ..evaluation.metrics import is_correct
 from ..evaluation.provenance import commit, hardware, has_bf16
-from ..modeling import MwpModel
 from ..processing import to_tensors
 from ..reading.language import detect_language
 from ..solving.locating import TRAINING_NAME, locate, read_json
@@ -31,33 +30,13 @@ from .calibration import fit_calibration
 from .cpu import tune_for_training
 from .examples import LabelledProblem, digest
 from .mixture import Mixture, load_sources
+from .optimizing import Optimizer, rate_factor
 from .recipe import Recipe
 from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot
 
 LOG_EVERY = 20
 
 logger = logging.getLogger(__name__)
-
-
-def make_optimizer(model: MwpModel, recipe: Recipe) -> torch.optim.Optimizer:
-    """AdamW, with a peak rate each for encoder and decoder, and no decay of biases and norms."""
-    model.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
-    groups = [
-        {
-            "params": [p for p in module.parameters() if p.requires_grad and (p.dim() > 1) == decays],
-            "peak_lr": rate,
-            "weight_decay": recipe.weight_decay * decays,
-        }
-        for module, rate in ((model.encoder, recipe.encoder_lr), (model.decoder, recipe.decoder_lr))
-        for decays in (True, False)
-    ]
-    return torch.optim.AdamW(groups, fused=True)
-
-
-def rate_factor(update: int, total: int, warmup: float) -> float:
-    """Linear warm-up, then linear decay to zero."""
-    rising = max(1.0, warmup * total)
-    return min((update + 1) / rising, (total - update) / max(1.0, total - rising), 1.0)
 
 
 def _languages(recipe: Recipe, train: dict[str, Rows]) -> list[str]:
@@ -103,7 +82,7 @@ class Run:
         if accelerator.device.type == "cuda":
             torch.backends.cuda.enable_cudnn_sdp(False)  # slow when the batches keep changing shape
         self.total = min(recipe.epochs * self.mixture.batches_per_epoch, recipe.max_updates or 2**62)
-        self.optimizer = make_optimizer(self.model.to(accelerator.device), recipe)
+        self.optimizer = Optimizer(self.model.to(accelerator.device), recipe)
 
         identity = json.loads(
             json.dumps({**asdict(recipe), "data": digest(repr((self.mixture.digest, self.validation)))})
@@ -143,9 +122,7 @@ class Run:
             accelerator.backward(loss)
             losses.append(loss.detach())
         accelerator.clip_grad_norm_(self.model.parameters(), recipe.clip)
-        for group in self.optimizer.param_groups:
-            group["lr"] = group["peak_lr"] * rate_factor(update, self.total, recipe.warmup)
-        self.optimizer.step()
+        self.optimizer.step(rate_factor(update, self.total, recipe.warmup))
         self.optimizer.zero_grad()
         return torch.stack(losses).sum()
 

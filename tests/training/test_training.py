@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,7 @@ from modeling_mwp.training.examples import Preparer
 from modeling_mwp.training.launching import launcher_overrides
 from modeling_mwp.training.mixture import Mixture, load_sources
 from modeling_mwp.training.recipe import Recipe, load_recipe
-from modeling_mwp.training.trainer import rate_factor
+from modeling_mwp.training.trainer import Run
 
 HOME = Path(__file__).parents[2] / "train"
 
@@ -92,6 +93,22 @@ def test_a_killed_and_resumed_run_ends_with_the_same_weights(recipe, finished, t
     assert re.search(r"resuming after update [1-9]", run(*arguments, "--resume").stderr)
     expected = weights(finished)
     assert all(torch.equal(tensor, expected[name]) for name, tensor in weights(tmp_path).items())
+
+
+@pytest.mark.parametrize(("optimizer", "other"), [("adamw", "muon"), ("muon", "adamw")])
+def test_each_optimizer_resumes_exactly(recipe, tmp_path, monkeypatch, optimizer, other):
+    settings = [f"optimizer={optimizer}", "max_updates=6", "checkpoint_minutes=0"]
+    arguments = ["--recipe", recipe, "--resume", *(f"--set={one}" for one in settings), "--output-dir"]
+    run(*arguments, tmp_path / "whole")
+    batches = Run._batches
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "_batches", lambda self: islice(batches(self), 3))
+        run(*arguments, tmp_path / "broken")
+    assert "different optimizer" in run(*arguments, tmp_path / "broken", "--set", f"optimizer={other}").stderr
+    assert "resuming after update 3 of 6" in run(*arguments, tmp_path / "broken").stderr
+    whole, resumed = (load_file(tmp_path / name / "snapshot.safetensors") for name in ("whole", "broken"))
+    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+    assert any(name.endswith("/momentum_buffer") for name in whole) == (optimizer == "muon")
 
 
 def test_two_processes_that_accumulate_train_as_one_pass_does(recipe, tmp_path):
@@ -213,6 +230,7 @@ def test_fine_tuning_refuses_other_changes_to_the_model(changes, cause):
         (["--set", "model.decoder_dropout=10"], "decoder_dropout is 10"),
         (["--set", "encoder_settings.hidden_size=64"], "cannot load the encoder"),
         (["--set", "validation=['svamp:test']"], "svamp:test is a test split"),
+        (["--set", "optimizer=sgd"], "optimizer is 'sgd'; expected adamw or muon"),
         (["--tracker", "abacus"], "abacus"),
     ],
 )
@@ -279,10 +297,6 @@ def test_held_out_problems_are_not_trained_on(recipe):
     own = str(recipe.parent / "own.csv")
     training, validation = load_sources(Recipe(name="own", train={own: 1}), Sources(HOME / "corpus"))
     assert sorted(row["problem"] for row in training[own] + validation[f"{own}:held-out"]) == sorted(TEXTS)
-
-
-def test_the_rate_warms_up_then_decays():
-    assert [rate_factor(update, 10, 0.2) for update in (0, 1, 2, 6, 9)] == [0.5, 1, 1, 0.5, 0.125]
 
 
 def test_calibration_finds_the_line_that_made_the_data():
