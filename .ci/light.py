@@ -7,6 +7,7 @@ from pathlib import Path
 
 from modeling_mwp import solve
 from modeling_mwp.data.files import read_rows
+from modeling_mwp.resources import TRAIN
 
 PROBLEM = "A shelf holds 18 jars. 7 are added and 4 break. How many are left?"
 
@@ -25,5 +26,7 @@ assert [row.text for row in read_rows("marked.xlsx")] == [PROBLEM]
 assert "[torch]" in mwp("solve", PROBLEM, "--reference")
 assert "[torch]" in mwp("export", "exported")
 assert "[train]" in mwp("evaluate", "--dataset", "svamp")
+assert "[train]" in mwp("train")
+assert (TRAIN / "recipes/quick.toml").is_file() and list(TRAIN.glob("corpus/en/*.jsonl"))
 assert "[demo]" in mwp("demo", "--port", "47860")
 print("The light install works.")

@@ -43,3 +43,15 @@ for use in (lambda: modeling_mwp.MwpModel, lambda: modeling_mwp.data.load_benchm
 """
     model, loader = run(program).splitlines()
     assert ("[torch]" in model, "[train]" in loader) == (True, True)
+
+
+@pytest.mark.parametrize("arguments", [[], ["--push-to-hub", "org/name"]])
+def test_training_on_the_light_install_asks_for_its_extra(arguments):
+    program = f"""
+import sys; sys.modules.update(torch=None, transformers=None, datasets=None, accelerate=None)
+from click.testing import CliRunner
+from modeling_mwp.cli.main import mwp
+result = CliRunner().invoke(mwp, ["train", *{arguments}])
+print(result.exit_code, result.stderr)
+"""
+    assert run(program).startswith("2 Error: this command needs datasets: install the extra [train]")

@@ -9,6 +9,7 @@ from .evaluate import evaluate
 from .export import export
 from .publish import publish
 from .solve import solve
+from .train import train
 
 
 class _Verbatim(click.Group):
@@ -26,5 +27,5 @@ def mwp() -> None:
     """
 
 
-for command in (solve, evaluate, export, publish, demo):
+for command in (solve, evaluate, train, export, publish, demo):
     mwp.add_command(command)

@@ -1,4 +1,4 @@
-"""The command behind `train/run.py`."""
+"""`mwp train`, which is also the command behind `train/run.py`."""
 
 import os
 from contextlib import nullcontext
@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ..errors import MwpError
+from ..resources import TRAIN
 from .common import reporting
 
 
@@ -21,7 +22,7 @@ def _push(repo_id: str, folder: Path, private: bool) -> None:
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("--recipe", "name", default="quick", show_default=True, help="A name in train/recipes, or a .toml file.")
+@click.option("--recipe", "name", default="quick", show_default=True, help="A built-in recipe, or a .toml file.")
 @click.option("--data-dir", type=click.Path(path_type=Path), help="The benchmarks' folder. Default: download them.")
 @click.option("--output-dir", type=click.Path(path_type=Path), help="Default: runs/RECIPE-seedN.")
 @click.option("--resume", is_flag=True, help="Go on from the output folder's snapshot, if it has one.")
@@ -32,7 +33,7 @@ def _push(repo_id: str, folder: Path, private: bool) -> None:
 @click.option("--private/--public", default=True, help="Visibility of a new Hub repository. Default: private.")
 @click.pass_obj
 def train(
-    home: Path,
+    home: Path | None,
     name: str,
     data_dir: Path | None,
     output_dir: Path | None,
@@ -44,6 +45,7 @@ def train(
     private: bool,
 ) -> None:
     """Train a solver from a recipe."""
+    home = home or TRAIN  # `train/run.py` names its own clone, whose recipes may be newer than the installed ones
     with reporting():
         from filelock import Timeout
 
@@ -54,6 +56,9 @@ def train(
         recipe = load_recipe(name, home / "recipes", changes)
         if data_dir is not None and not data_dir.is_dir():
             raise MwpError(f"the data folder {data_dir} does not exist")
+
+        from ..data.sources import Sources  # before `hub`, which would ask a light install for the smaller extra
+
         if os.environ.get("RANK", "0") != "0":  # only the main process talks to the Hub
             push_to_hub = None
         if push_to_hub is not None:
@@ -61,7 +66,6 @@ def train(
 
             check_target(push_to_hub, private)  # now, not after hours of training
 
-        from ..data.sources import Sources
         from ..training.snapshot import run_lock
         from ..training.trainer import Run
 

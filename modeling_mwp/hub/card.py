@@ -13,10 +13,10 @@ from .. import limits
 from ..configuration import TASK
 from ..modeling import MwpModel
 from ..processing import MwpProcessor
+from ..resources import HUB_CARD
 from ..solving.features import LANGUAGE_NAMES
 from ..solving.solution import DOUBTFUL_BELOW
 from .examples import CardExample, solve_examples
-from .resources import HUB_CARD
 from .scores import GROUPS, Score, find_scores
 from .training_data import Training, origin, stages, titles, training_sources, validation_sources
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from ..atomic import staging
 from ..errors import MwpError
 from ..remote_code import save_code
+from ..resources import HUB_CARD, RESULTS
 from ..solving.locating import TRAINING_NAME, WEIGHTS_NAME, locate
-from .resources import HUB_CARD, RESULTS
 
 ENDPOINT_FILES = ("handler.py", "requirements.txt")
 

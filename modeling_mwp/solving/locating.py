@@ -68,8 +68,12 @@ def _download(name: str, revision: str | None) -> Path:
 
 
 def locate(model: str | Path | None = None, revision: str | None = None) -> Path:
-    """The folder of a sound checkpoint: the bundled one, a local one, or one from the Hub (`ORG/NAME[@REVISION]`)."""
-    folder = BUNDLED if model is None else Path(model).expanduser()
+    """The folder of a sound checkpoint: the bundled one, a local one, or one from the Hub (`ORG/NAME[@REVISION]`).
+
+    The word `bundled` names the bundled one too, unless it is a folder's name.
+    """
+    bundled = model == "bundled" and not Path("bundled").is_dir()
+    folder = BUNDLED if model is None or bundled else Path(model).expanduser()
     if folder.is_file():
         raise MwpError(f"{folder} is a file; a model is the folder that holds config.json")
     if folder.is_dir():

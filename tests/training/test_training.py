@@ -18,10 +18,10 @@ from tiny import PROBLEMS, TEXTS, save_tiny_encoder, tiny
 
 from modeling_mwp import solve
 from modeling_mwp.checkpoints import load_pretrained
-from modeling_mwp.cli.train import train
+from modeling_mwp.cli.main import mwp
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.errors import MwpError
-from modeling_mwp.solving.locating import BUNDLED
+from modeling_mwp.solving.locating import BUNDLED, locate
 from modeling_mwp.training.building import build
 from modeling_mwp.training.calibration import fit_calibration
 from modeling_mwp.training.examples import Preparer
@@ -57,7 +57,7 @@ def recipe(tmp_path_factory):
 
 
 def run(*arguments):
-    return CliRunner().invoke(train, list(map(str, arguments)), obj=HOME, catch_exceptions=False)
+    return CliRunner().invoke(mwp, ["train", *map(str, arguments)], catch_exceptions=False)
 
 
 def weights(folder):
@@ -119,7 +119,16 @@ def test_two_processes_that_accumulate_train_as_one_pass_does(recipe, tmp_path):
     launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2"
     launch += f" --main_process_ip 127.0.0.1 --main_process_port {port}"
     launch += " --gradient_accumulation_steps 3"  # six pieces of five problems, so one is empty
-    command = [sys.executable, *launch.split(), HOME / "run.py", *arguments, "--output-dir", tmp_path / "two"]
+    command = [
+        sys.executable,
+        *launch.split(),
+        "-m",
+        "modeling_mwp",
+        "train",
+        *arguments,
+        "--output-dir",
+        tmp_path / "two",
+    ]
     subprocess.run(command, env={**os.environ, "ACCELERATE_USE_CPU": "true"}, check=True, timeout=300)
     record = json.loads((tmp_path / "two/training.json").read_text())
     assert (record["processes"], record["settings"]["accumulate"]) == (2, 3)
@@ -190,6 +199,26 @@ def test_fine_tuning_starts_from_a_checkpoint(recipe, finished, tmp_path):
     changes = [f"start_from='{finished}'", "model={}", "max_updates=1", "encoder_lr=1e-6", "decoder_lr=1e-6"]
     assert run("--recipe", recipe, "--output-dir", tmp_path, *(f"--set={one}" for one in changes)).exit_code == 0
     assert solve(TEXTS[4], tmp_path).answer == 37
+
+
+def test_bundled_names_the_bundled_model_and_is_recorded_as_that_word(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.toml").write_text("start_from = 'bundled'\ngenerated = 2\nheld_out = 2\nprecision = 'float32'")
+    assert run("--recipe", "mine.toml").exit_code == 0
+    record = json.loads(Path("runs/mine-seed0/training.json").read_text())
+    assert record["settings"]["start_from"] == "bundled"
+    assert record["earlier"] == json.loads((BUNDLED / "training.json").read_text())
+
+
+def test_a_folder_named_bundled_comes_before_the_bundled_model(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("bundled").symlink_to(finished)
+    assert locate("bundled").resolve() == finished.resolve()
+
+
+def test_built_in_recipes_are_found_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert re.search("one of: .*quick", run("--recipe", "nope").stderr)
 
 
 def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight(finished):
