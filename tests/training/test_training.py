@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -17,17 +18,17 @@ from tiny import PROBLEMS, TEXTS, save_tiny_encoder, tiny
 
 from modeling_mwp import solve
 from modeling_mwp.checkpoints import load_pretrained
-from modeling_mwp.cli.train import train
+from modeling_mwp.cli.main import mwp
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.errors import MwpError
-from modeling_mwp.solving.locating import BUNDLED
+from modeling_mwp.solving.locating import BUNDLED, locate
 from modeling_mwp.training.building import build
 from modeling_mwp.training.calibration import fit_calibration
 from modeling_mwp.training.examples import Preparer
 from modeling_mwp.training.launching import launcher_overrides
 from modeling_mwp.training.mixture import Mixture, load_sources
 from modeling_mwp.training.recipe import Recipe, load_recipe
-from modeling_mwp.training.trainer import rate_factor
+from modeling_mwp.training.trainer import Run
 
 HOME = Path(__file__).parents[2] / "train"
 
@@ -56,7 +57,7 @@ def recipe(tmp_path_factory):
 
 
 def run(*arguments):
-    return CliRunner().invoke(train, list(map(str, arguments)), obj=HOME, catch_exceptions=False)
+    return CliRunner().invoke(mwp, ["train", *map(str, arguments)], catch_exceptions=False)
 
 
 def weights(folder):
@@ -94,6 +95,22 @@ def test_a_killed_and_resumed_run_ends_with_the_same_weights(recipe, finished, t
     assert all(torch.equal(tensor, expected[name]) for name, tensor in weights(tmp_path).items())
 
 
+@pytest.mark.parametrize(("optimizer", "other"), [("adamw", "muon"), ("muon", "adamw")])
+def test_each_optimizer_resumes_exactly(recipe, tmp_path, monkeypatch, optimizer, other):
+    settings = [f"optimizer={optimizer}", "max_updates=6", "checkpoint_minutes=0"]
+    arguments = ["--recipe", recipe, "--resume", *(f"--set={one}" for one in settings), "--output-dir"]
+    run(*arguments, tmp_path / "whole")
+    batches = Run._batches
+    with monkeypatch.context() as patch:
+        patch.setattr(Run, "_batches", lambda self: islice(batches(self), 3))
+        run(*arguments, tmp_path / "broken")
+    assert "different optimizer" in run(*arguments, tmp_path / "broken", "--set", f"optimizer={other}").stderr
+    assert "resuming after update 3 of 6" in run(*arguments, tmp_path / "broken").stderr
+    whole, resumed = (load_file(tmp_path / name / "snapshot.safetensors") for name in ("whole", "broken"))
+    torch.testing.assert_close(resumed, whole, rtol=0, atol=0)
+    assert any(name.endswith("/momentum_buffer") for name in whole) == (optimizer == "muon")
+
+
 def test_two_processes_that_accumulate_train_as_one_pass_does(recipe, tmp_path):
     no_dropout = "encoder_settings={hidden_dropout_prob=0.0,attention_probs_dropout_prob=0.0}"
     arguments = ["--recipe", str(recipe), "--set", no_dropout, "--set", "max_updates=6", "--set", "generated=5"]
@@ -102,7 +119,16 @@ def test_two_processes_that_accumulate_train_as_one_pass_does(recipe, tmp_path):
     launch = "-m accelerate.commands.launch --multi_gpu --num_processes 2"
     launch += f" --main_process_ip 127.0.0.1 --main_process_port {port}"
     launch += " --gradient_accumulation_steps 3"  # six pieces of five problems, so one is empty
-    command = [sys.executable, *launch.split(), HOME / "run.py", *arguments, "--output-dir", tmp_path / "two"]
+    command = [
+        sys.executable,
+        *launch.split(),
+        "-m",
+        "modeling_mwp",
+        "train",
+        *arguments,
+        "--output-dir",
+        tmp_path / "two",
+    ]
     subprocess.run(command, env={**os.environ, "ACCELERATE_USE_CPU": "true"}, check=True, timeout=300)
     record = json.loads((tmp_path / "two/training.json").read_text())
     assert (record["processes"], record["settings"]["accumulate"]) == (2, 3)
@@ -175,6 +201,26 @@ def test_fine_tuning_starts_from_a_checkpoint(recipe, finished, tmp_path):
     assert solve(TEXTS[4], tmp_path).answer == 37
 
 
+def test_bundled_names_the_bundled_model_and_is_recorded_as_that_word(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("mine.toml").write_text("start_from = 'bundled'\ngenerated = 2\nheld_out = 2\nprecision = 'float32'")
+    assert run("--recipe", "mine.toml").exit_code == 0
+    record = json.loads(Path("runs/mine-seed0/training.json").read_text())
+    assert record["settings"]["start_from"] == "bundled"
+    assert record["earlier"] == json.loads((BUNDLED / "training.json").read_text())
+
+
+def test_a_folder_named_bundled_comes_before_the_bundled_model(finished, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("bundled").symlink_to(finished)
+    assert locate("bundled").resolve() == finished.resolve()
+
+
+def test_built_in_recipes_are_found_from_any_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert re.search("one of: .*quick", run("--recipe", "nope").stderr)
+
+
 def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight(finished):
     old = load_pretrained(finished)[0]
     additions = {"constants": [2, 2.54], "mark_count": True}
@@ -213,6 +259,7 @@ def test_fine_tuning_refuses_other_changes_to_the_model(changes, cause):
         (["--set", "model.decoder_dropout=10"], "decoder_dropout is 10"),
         (["--set", "encoder_settings.hidden_size=64"], "cannot load the encoder"),
         (["--set", "validation=['svamp:test']"], "svamp:test is a test split"),
+        (["--set", "optimizer=sgd"], "optimizer is 'sgd'; expected adamw or muon"),
         (["--tracker", "abacus"], "abacus"),
     ],
 )
@@ -279,10 +326,6 @@ def test_held_out_problems_are_not_trained_on(recipe):
     own = str(recipe.parent / "own.csv")
     training, validation = load_sources(Recipe(name="own", train={own: 1}), Sources(HOME / "corpus"))
     assert sorted(row["problem"] for row in training[own] + validation[f"{own}:held-out"]) == sorted(TEXTS)
-
-
-def test_the_rate_warms_up_then_decays():
-    assert [rate_factor(update, 10, 0.2) for update in (0, 1, 2, 6, 9)] == [0.5, 1, 1, 0.5, 0.125]
 
 
 def test_calibration_finds_the_line_that_made_the_data():
