@@ -9,6 +9,7 @@ from transformers import BertConfig, BertModel, BertTokenizer
 from modeling_mwp.algebra.operators import OPERATORS
 from modeling_mwp.configuration import MwpConfig
 from modeling_mwp.modeling import MwpModel
+from modeling_mwp.network.decoder import Taught
 from modeling_mwp.processing import MwpProcessor
 
 PROBLEMS = {
@@ -57,6 +58,15 @@ def tiny(**settings):
     tokenizer.add_special_tokens({"extra_special_tokens": ["<quant>"]})
     config = MwpConfig(encoder_config=tiny_encoder_config(len(tokenizer)), **{"decoder_size": 32, **settings})
     return MwpModel(config).eval(), MwpProcessor(tokenizer, vars(config))
+
+
+def first_state(model, batch):
+    return model.encode(**batch)[0]
+
+
+def after_step(model, state, *step):
+    """The state after an operator on two operands, in a batch of one."""
+    return model.decoder.advance(state, Taught(torch.tensor([step]), state.present[:, :0]))
 
 
 def overfit(model, processor, updates=120):

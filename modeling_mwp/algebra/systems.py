@@ -38,7 +38,9 @@ def _candidates(equations: Sequence[Operation], names: list[Number]) -> list[dic
     for first, second in (equations[:2], equations[1::-1]):
         for removed in unknowns(first):
             try:
-                return _in_two(first, second, names[names[0] == removed], removed)
+                if found := _in_two(first, second, names[names[0] == removed], removed):
+                    return found
+                failure = ProblemError("the equations have no solution")
             except ProblemError as error:
                 failure = error
     raise failure

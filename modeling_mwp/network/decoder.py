@@ -207,9 +207,7 @@ class Decoder(nn.Module):
         allowed = self._allowed(state, kept, results, taught)
         if among is not None:
             allowed &= among.transpose(0, 1)
-        if hasty or (
-            self.gates and self.settings.kept_operands
-        ):  # such a model learns with the haste that it will have
+        if hasty or (self.gates and self.settings.kept_operands):  # such a model learns with the haste it will have
             promising = self._promising(allowed, pair_var)
             if taught is not None:
                 promising = (
@@ -223,8 +221,10 @@ class Decoder(nn.Module):
         pair_var, lists = pair_var.flatten(), None
         made = [self.constructor(self._parts(state, kept), pairs), results.flatten()[pair_cells]]
         made.append(pair_var[pair_cells % pair_var.shape[0]])
-        if (rest := self.rest and self.rest.each(state.vectors, state.present)) is not None:
-            made.append(self.rest(rest, kept, pairs))  # type: ignore[misc]
+        rest = None
+        if self.rest is not None:
+            rest = self.rest.each(state.vectors, state.present)
+            made.append(self.rest(rest, kept, pairs))
         if self.lists is not None:
             lists = self.lists.choose(state.vectors, state.present, self._taught_lists(taught) if taught else None)
             own = candidates.of(self.pair_count, len(self.settings.operators) - 1)

@@ -45,7 +45,7 @@ class Written(NamedTuple):
 def is_ratio_for_percentage(expression: Expression, problem: Problem) -> bool:
     """Whether 0.375 stands for 37.5%."""
     scaled = any(leaf.value == 100 and leaf.source and leaf.source.kind == "constant" for leaf in leaves(expression))
-    return not scaled and (problem.language == "zh" or abs(evaluate(expression)) <= 1)
+    return not scaled and (problem.language == "zh" or -1 <= evaluate(expression) <= 1)
 
 
 def with_unit(number: str, value: Value, unit: str | None) -> str:

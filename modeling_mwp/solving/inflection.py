@@ -3,15 +3,13 @@
 import re
 from collections.abc import Callable
 
-_IRREGULAR = dict(
-    pair.split("/")
-    for pair in (
-        "foot/feet person/people child/children man/men woman/women tooth/teeth mouse/mice goose/geese penny/pennies "
-        "leaf/leaves loaf/loaves shelf/shelves knife/knives half/halves calf/calves scarf/scarves wolf/wolves "
-        "bus/buses potato/potatoes tomato/tomatoes mango/mangoes cookie/cookies brownie/brownies movie/movies "
-        "smoothie/smoothies calorie/calories pie/pies tie/ties quiz/quizzes sheep/sheep fish/fish deer/deer"
-    ).split()
+_PAIRS = (
+    "foot/feet person/people child/children man/men woman/women tooth/teeth mouse/mice goose/geese penny/pennies "
+    "leaf/leaves loaf/loaves shelf/shelves knife/knives half/halves calf/calves scarf/scarves wolf/wolves "
+    "bus/buses potato/potatoes tomato/tomatoes mango/mangoes cookie/cookies brownie/brownies movie/movies "
+    "smoothie/smoothies calorie/calories pie/pies tie/ties quiz/quizzes sheep/sheep fish/fish deer/deer"
 )
+_IRREGULAR = dict(pair.split("/") for pair in _PAIRS.split())
 _SINGULARS = {many: one for one, many in _IRREGULAR.items()}
 _HEAD = re.compile(r"[A-Za-z]{3,}(?= of | per |$)")
 

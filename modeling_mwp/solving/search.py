@@ -39,7 +39,7 @@ class Runtime(Protocol):
     """The network's three stages, on PyTorch or as exported graphs. Only they look inside a state's arrays."""
 
     def start(self, **inputs: Any) -> Sequence[Any]:
-        """Each problem's chance of having an answer, its form's classes and spans, and the state, with a row for each problem."""
+        """The chance of an answer, the form's classes and spans, and the state, each with a row for each problem."""
 
     def propose(self, *state: Any) -> Sequence[Any]:
         """Each row's proposals, best first, their vectors, and the members of those that are on a list."""

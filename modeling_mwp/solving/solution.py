@@ -97,7 +97,7 @@ class Solution:
         return any(part.error is not None for part in (self, *self.parts))
 
     def to_dict(self) -> dict[str, Any]:
-        return {**asdict(replace(self, input={})), "input": self.input}
+        return {**asdict(replace(self, input={}), dict_factory=_record), "input": self.input}
 
     def origin(self, source: Source) -> str:
         """Where an operand came from, in words."""
@@ -128,6 +128,11 @@ class Solution:
     def origins(self, step: Step) -> str:
         named = [self.origin(source) for _, source in step.inputs if source != IMPLIED]
         return f"from {' and '.join(filter(None, [', '.join(named[:-1]), named[-1]]))}" if named else ""
+
+
+def _record(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Of the sources, only a fact has a `text`."""
+    return {name: value for name, value in fields if name != "text" or value is not None}
 
 
 def read_value(text: str) -> Fraction | float:

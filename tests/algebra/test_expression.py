@@ -42,8 +42,8 @@ def test_only_an_irrational_result_is_a_float():
     assert isinstance(root, float) and root == pytest.approx(1.41421356)
 
 
-def test_only_sums_and_products_commute():
-    assert {symbol for symbol, row in OPERATORS.items() if row.commutative} == {"+", "*"}
+def test_only_sums_products_and_equalities_commute():
+    assert {symbol for symbol, row in OPERATORS.items() if row.commutative} == {"+", "*", "=", "=="}
 
 
 @pytest.mark.parametrize(

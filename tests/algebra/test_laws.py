@@ -52,22 +52,22 @@ def value_or_none(expression):
 def by_one_law(node):
     """Each expression that one law makes of this one, at its root."""
     match node:
-        case Operation("+" | "*" as op, a, b):
+        case Operation("+" | "*" as op, (a, b)):
             yield Operation(op, b, a)
-        case Operation("-", a, b):
+        case Operation("-", (a, b)):
             yield Operation("+", a, Operation("-", ZERO, b))
-        case Operation("/", a, b):
+        case Operation("/", (a, b)):
             yield Operation("*", Operation("/", ONE, b), a)
     match node:
-        case Operation("+", Operation("+" | "-" as inner, a, b), c) | Operation(
-            "*", Operation("*" | "/" as inner, a, b), c
-        ):
-            yield Operation(node.op, a, Operation(inner, c, b))
-        case Operation("*" | "/" as op, Operation("+" | "-" as inner, a, b), c):
+        case Operation("+", (Operation("+" | "-" as inner, (a, b)), c)):
+            yield Operation("+", a, Operation(inner, c, b))
+        case Operation("*", (Operation("*" | "/" as inner, (a, b)), c)):
+            yield Operation("*", a, Operation(inner, c, b))
+        case Operation("*" | "/" as op, (Operation("+" | "-" as inner, (a, b)), c)):
             yield Operation(inner, Operation(op, a, c), Operation(op, b, c))
-        case Operation("-", a, Operation("-", b, c)):
+        case Operation("-", (a, Operation("-", (b, c)))):
             yield Operation("+", Operation("-", a, b), c)
-        case Operation("/", Operation("/", a, b), c):
+        case Operation("/", (Operation("/", (a, b)), c)):
             yield Operation("/", a, Operation("*", b, c))
 
 

@@ -11,9 +11,10 @@ from modeling_mwp.algebra.parsing import parse_equation, parse_number
 from modeling_mwp.errors import ProblemError
 
 quick = settings(derandomize=True, max_examples=150, deadline=None, database=None)
+ON_TWO_NUMBERS = [row.symbol for row in OPERATORS.values() if row.chosen and row.arity != 1 and row.gives == "number"]
 expressions = st.recursive(
     st.builds(Number, st.fractions(-2000, 2000, max_denominator=12)),
-    lambda parts: st.builds(Operation, st.sampled_from(list(OPERATORS)), parts, parts),
+    lambda parts: st.builds(Operation, st.sampled_from(ON_TWO_NUMBERS), parts, parts),
     max_leaves=8,
 )
 
@@ -82,7 +83,7 @@ def test_a_sign_or_a_percent_sign_belongs_to_its_number():
         ("1,20 + 1", "where an operator"),
         ("7 % 2", "where an operator"),
         ("y + 3 = 7", "the name 'y'"),
-        ("sqrt(4)", "the name 'sqrt'"),
+        ("log(4)", "the name 'log'"),
         ("mod(1)", "','"),
         ("1" * 2001, "limit of 2,000"),
         ("1" * 31, "limit of 30 digits"),

@@ -47,10 +47,12 @@ def test_the_record_has_the_documented_fields(run):
     assert record.pop("steps")[1] == {
         "left": "25", "op": "-", "right": "4", "result": "21",
         "left_source": {"kind": "step", "index": 0}, "right_source": {"kind": "quantity", "index": 2},
+        "text": "25 - 4 = 21", "unit": None, "operands": [], "sources": [],
     }  # fmt: skip
     assert record == {
         "problem": TEXTS[0], "answer": 21, "exact": "21", "expression": "18 + 7 - 4", "question": "How many are left?",
         "doubtful": False, "alternatives": [], "warnings": [], "input": {}, "error": None, "parts": [],
+        "display": "21", "unit": None, "kind": "number",
     }  # fmt: skip
 
 

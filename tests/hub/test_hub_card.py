@@ -178,7 +178,7 @@ def test_an_export_replaces_nothing(bundled, tmp_path):
     ("file", "damage", "cause"),
     [
         ("model.safetensors", lambda content: content[:-100], "model.safetensors is damaged"),
-        ("config.json", lambda content: content.replace(b'"format_version": 1', b'"format_version": 2'), "upgrade"),
+        ("config.json", lambda content: content.replace(b'"format_version": 2', b'"format_version": 3'), "upgrade"),
         ("tokenizer_config.json", lambda content: content[:20], "cannot be loaded"),
         ("training.json", lambda content: b"{}", "training.json is damaged"),
     ],

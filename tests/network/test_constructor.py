@@ -4,7 +4,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from tiny import ALL_OPERATORS, tiny
+from tiny import ALL_OPERATORS, after_step, first_state, tiny
 
 from modeling_mwp.network.candidates import Candidates
 from modeling_mwp.network.constructor import CONSTRUCTORS
@@ -84,7 +84,7 @@ def naive_vector(constructor, op, a, b):
 def test_batched_scores_equal_a_naive_loop_over_the_equations():
     operators = ["+", "-", "*", "/", "^"]
     model, processor = tiny(operators=operators, constants=["2"], mlp_layers=2)
-    state = model.encode(**processor(["Add 3 pears and 5 jars. How many?", "Ben has 4 cats. How many ears?"]))
+    state = first_state(model, processor(["Add 3 pears and 5 jars. How many?", "Ben has 4 cats. How many ears?"]))
     logits, decoder = model.decoder.score(state).logits, model.decoder
     scorer, checked = decoder.scorer, 0
     for row, op, i, j in itertools.product(range(2), range(5), range(3), range(3)):
@@ -109,7 +109,7 @@ def joined_in_any_order(model, state, signs, family, rng):
         (a, a_sign), (b, b_sign), *terms = terms
         if a_sign < 0 < b_sign and not any(sign > 0 for _, sign in terms):
             (a, a_sign), (b, b_sign) = (b, b_sign), (a, a_sign)
-        state = model.decoder.advance(state, torch.tensor([[plain if a_sign == b_sign else inverse, a, b]]))
+        state = after_step(model, state, plain if a_sign == b_sign else inverse, a, b)
         terms.append((state.vectors.shape[1] - 1, a_sign))
     return state.vectors[0, -1]
 
@@ -118,7 +118,7 @@ def joined_in_any_order(model, state, signs, family, rng):
 def started():
     def start(kind):
         model, processor = tiny(constructor=kind, constants=[], mark_used=True)
-        return model, model.encode(**processor("Take 3 pears, 5 jars, 7 cats, 11 rows and 13 days. How many?"))
+        return model, first_state(model, processor("Take 3 pears, 5 jars, 7 cats, 11 rows and 13 days. How many?"))
 
     return {kind: start(kind) for kind in ("flattened", "deep_sets")}
 
@@ -142,7 +142,7 @@ def test_only_the_flattened_constructor_is_associative(started, kind, invariant)
     def vector(*steps):
         current = state
         for step in steps:
-            current = model.decoder.advance(current, torch.tensor([step]))
+            current = after_step(model, current, *step)
         return current.vectors[0, -1]
 
     assert same(vector((1, 0, 1), (0, 5, 2)), vector((1, 2, 1), (0, 0, 5))) == invariant  # (a-b)+c and a+(c-b)

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import torch
-from tiny import ALL_OPERATORS, EQUATIONS, TEXTS, answers, overfit, tiny
+from tiny import ALL_OPERATORS, EQUATIONS, TEXTS, after_step, answers, first_state, overfit, tiny
 from transformers import AutoModel, AutoProcessor, DistilBertConfig, RobertaConfig
 
 from modeling_mwp.algebra.operators import apply
@@ -11,7 +11,7 @@ from modeling_mwp.checkpoints import save_pretrained
 from modeling_mwp.configuration import MwpConfig
 from modeling_mwp.errors import MwpError, ProblemError
 from modeling_mwp.modeling import MwpModel
-from modeling_mwp.network.decoder import State
+from modeling_mwp.network.decoder import State, Taught
 from modeling_mwp.network.losses import teacher_force
 from modeling_mwp.network.values import work_out
 from modeling_mwp.processing import MwpProcessor, to_tensors
@@ -48,10 +48,10 @@ def test_a_tiny_model_overfits_multi_step_problems(settings):
 @pytest.mark.parametrize("guidance", [True, False])
 def test_the_question_changes_scores_only_with_guidance(guidance):
     model, processor = tiny(question_guidance=guidance)
-    state = model.encode(**processor(TEXTS[0]))
+    state = first_state(model, processor(TEXTS[0]))
     other = state._replace(question=torch.randn_like(state.question))
     assert torch.equal(model.decoder.score(state).logits, model.decoder.score(other).logits) != guidance
-    after = [model.decoder.advance(one, torch.tensor([[0, 3, 4]])).vectors for one in (state, other)]
+    after = [after_step(model, one, 0, 3, 4).vectors for one in (state, other)]
     assert torch.equal(*after) != guidance
 
 
@@ -59,10 +59,10 @@ def test_the_question_changes_scores_only_with_guidance(guidance):
 def test_the_count_mark_moves_to_the_operand_that_equals_the_number_of_terms():
     model, processor = tiny(constants=["1", "2", "3", "4"], mark_count=True)
     model.decoder.rationalizer.forward = lambda vectors, expression, question: vectors
-    first = state = model.encode(**processor("The marks are 30, 40, 50 and 3. What is their mean?"))
+    first = state = first_state(model, processor("The marks are 30, 40, 50 and 3. What is their mean?"))
     marked = []
     for left, right in ((4, 5), (8, 6), (9, 7)):
-        state = model.decoder.advance(state, torch.tensor([[0, left, right]]))
+        state = after_step(model, state, 0, left, right)
         changed = (state.vectors[0, :8] - first.vectors[0]).abs().amax(1) > 1e-5
         marked.append(first.values[0, changed].tolist())
     assert marked == [[2], [3, 3], [4]]
@@ -145,9 +145,9 @@ def test_the_papers_loss_is_the_best_score_less_the_gold_one():
     model, processor = tiny(loss="margin", stopping="best_stop")
     batch = processor(TEXTS[0], EQUATIONS[0])
     labels = batch.pop("labels")
-    state = model.encode(**batch)
+    state = first_state(model, batch)
     first = model.decoder.score(state).logits[0]
-    second = model.decoder.score(model.decoder.advance(state, torch.tensor([[0, 3, 4]]))).logits[0]
+    second = model.decoder.score(after_step(model, state, 0, 3, 4)).logits[0]
     expected = first.max() - first[0, 3, 4, 0] + second.max() - second[1, 6, 5, 0]
     assert torch.allclose(model(**batch, labels=labels).loss, expected, atol=1e-5)
 
@@ -155,20 +155,21 @@ def test_the_papers_loss_is_the_best_score_less_the_gold_one():
 def test_the_papers_stopping_rule_ends_at_the_best_stop_score():
     model, processor = tiny(stopping="best_stop", max_steps=4)
     batch = processor(TEXTS[0])
-    state, stops = model.encode(**batch), []
+    state, stops = first_state(model, batch), []
     for _ in range(4):
         scores = model.decoder.score(state)
         cell = torch.unravel_index(scores.logits[0, ..., 0].argmax(), scores.logits.shape[1:4])
         stops.append(scores.stop[scores.cells == scores.logits[0, ..., 0].argmax()].item())
-        state = model.decoder.advance(state, torch.stack(cell)[None])
+        state = after_step(model, state, *cell)
     assert len(model.generate(**batch)[0][0].steps) == stops.index(max(stops)) + 1
 
 
 @pytest.mark.parametrize("constructor", ["deep_sets", "flattened", "ordered"])
 def test_the_teacher_forcing_loop_reads_no_value_back_from_the_device(constructor):
     model, processor = tiny(constructor=constructor, operators=ALL_OPERATORS, mark_used=True, value_features=True)
-    state = State(*(tensor.to("meta") for tensor in model.encode(**processor(TEXTS))))  # where any read raises
-    after = model.decoder.to("meta").advance(state, torch.zeros(len(TEXTS), 3, dtype=torch.long, device="meta"))
+    state = State(*(tensor.to("meta") for tensor in first_state(model, processor(TEXTS))))  # where any read raises
+    steps = torch.zeros(len(TEXTS), 3, dtype=torch.long, device="meta")
+    after = model.decoder.to("meta").advance(state, Taught(steps, steps[:, :0]))
     assert after.vectors.shape[1] == state.vectors.shape[1] + 1
 
 
@@ -177,7 +178,7 @@ def test_order_free_loss_does_not_punish_another_order():
     featurizer, problem = processor.featurizer, processor.featurizer.read(TEXTS[0])
     batch = to_tensors(featurizer.collate([featurizer.features(problem)], featurizer.labels(problem, "18 + 7 - 4")[:1]))
     labels = batch.pop("labels")
-    state = model.encode(**batch)
+    state = first_state(model, batch)
     first = model.decoder.score(state).logits.flatten().softmax(0).view(4, 6, 6, 2)
     any_first_step = first[0, 3, 4, 0] + first[1, 3, 5, 0] + first[1, 4, 5, 0] + first[1, 5, 3, 0] + first[1, 5, 4, 0]
     saved = model(**processor(TEXTS[0], "18 + 7 - 4")).loss - model(**batch, labels=labels).loss
@@ -188,7 +189,7 @@ def test_pruning_keeps_the_gold_operands_and_no_pair_of_constants():
     model, processor = tiny(kept_operands=3, constant_pairs=False)
     batch = processor(TEXTS, EQUATIONS)
     labels = batch.pop("labels")
-    scores, gold, _ = teacher_force(model.decoder, model.encode(**batch), labels)
+    scores, gold, *_ = teacher_force(model.decoder, first_state(model, batch), labels)
     assert scores.kept.shape[1] == 3
     assert (gold[:, 0, 1:, None] == scores.kept[:, None]).any(-1).all()
     constant = scores.kept < 3
@@ -236,7 +237,7 @@ def test_with_dropout_every_candidate_is_trained():
 
 def test_undefined_steps_are_never_candidates():
     model, processor = tiny(operators=ALL_OPERATORS, constants=[])
-    logits = model.decoder.score(model.encode(**processor("Ben has 0 cats and 5000 jars. How many?"))).logits[0]
+    logits = model.decoder.score(first_state(model, processor("Ben has 0 cats and 5000 jars. How many?"))).logits[0]
     possible = {op: logits[index, :, :, 0].isfinite().tolist() for index, op in enumerate(ALL_OPERATORS)}
     assert possible["/"] == possible["mod"] == possible["ceildiv"] == [[False, True], [False, True]]
     assert possible["^"] == [[True, False], [True, False]]
@@ -261,7 +262,7 @@ def test_the_networks_values_follow_exact_arithmetic(op):
 def test_values_reach_the_scorer_only_with_value_features(features):
     model, processor = tiny(value_features=features)
     texts = ["Ben had 9 cats and has 23. How many came?", "Ben had 23 cats and has 9. How many came?"]
-    first, second = model.decoder.score(model.encode(**processor(texts))).logits
+    first, second = model.decoder.score(first_state(model, processor(texts))).logits
     assert torch.allclose(first, second, atol=1e-5) != features
     assert first[1, 3, 4].isfinite().all()  # 9 - 23 is negative, and still a candidate
 
@@ -287,7 +288,7 @@ def test_other_encoders_train(encoder):
         ({"operators": ["%"]}, "operators is"),
         ({"constants": ["pi"]}, "constants is"),
         ({"max_steps": 0}, "max_steps is 0"),
-        ({"format_version": 2}, "format version 2"),
+        ({"format_version": 3}, "format version 3"),
     ],
 )
 def test_a_wrong_config_names_its_cause(setting, message):

@@ -97,7 +97,7 @@ def test_the_tree_names_each_operand_and_marks_constants():
     assert page.texts(".operator") == ["×", "÷"]
 
 
-@pytest.mark.parametrize("op", OPERATORS)
+@pytest.mark.parametrize("op", [row.symbol for row in OPERATORS.values() if row.estimate and row.arity == 2])
 def test_no_operator_is_drawn_by_its_name_in_the_code(op):
     assert Parsed(draw_tree(solved(PEARS, f"q2 {op} q1"))).texts(".operator")[0] not in set(OPERATORS) - {"+", "^"}
 

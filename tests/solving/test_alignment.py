@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from modeling_mwp.algebra.expression import Number, Operation, evaluate, leaves, operations
+from modeling_mwp.algebra.expression import Number, Operation, Source, evaluate, leaves
 from modeling_mwp.algebra.parsing import parse_equation, parse_number
 from modeling_mwp.errors import ProblemError
 from modeling_mwp.reading.problem import Quantity
@@ -166,11 +166,10 @@ def test_an_equation_with_no_value_is_refused():
         aligned("7 / (9 - 9)", "7, 9")
 
 
-def test_old_sources_are_forgotten():
-    first = align(parse_equation("7 - 9"), [quantity("7"), quantity("9")], [])
-    second = align(first, [quantity("9"), quantity("7")], [])
-    assert [leaf.source.index for leaf in leaves(second)] == [1, 0]
-    assert len(operations(second)) == 1
+def test_a_number_that_is_already_tied_keeps_its_source():
+    tied = Operation("-", Number(Fraction(9)), Number(Fraction(7), Source("quantity", 2)))
+    aligned = align(tied, [quantity("7"), quantity("9"), quantity("7")], [])
+    assert [leaf.source.index for leaf in leaves(aligned)] == [1, 2]
 
 
 NUMBERS = ["0", "1", "2", "3", "4", "20", "80", "100", "-4", "0.2", "0.8", "1.2", "0.5", "0.25"]

@@ -4,7 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from tiny import ALL_OPERATORS, TEXTS, overfit, tiny
+from tiny import ALL_OPERATORS, TEXTS, first_state, overfit, tiny
 from transformers import AutoConfig
 
 from modeling_mwp import MwpConfig, MwpError, MwpModel, solve
@@ -51,10 +51,10 @@ def test_any_encoder_trains_and_runs_on_both_paths_whatever_the_batch(kind, tmp_
     assert [one.steps for one in solve(TEXTS, tmp_path)] == [
         one.steps for one in solve(TEXTS, tmp_path, reference=True)
     ]
-    expected = model.encode(**processor(TEXTS)).question.detach().numpy()
+    expected = first_state(model, processor(TEXTS)).question.detach().numpy()
     for encoder, tolerance in (("start", 1e-4), ("start-int8", 0.05)):
         runtime = on_graphs(model, encoder)
-        found, alone = (runtime.start(**arrays(processor(texts)))[1] for texts in (TEXTS, TEXTS[3:4]))
+        found, alone = (runtime.start(**arrays(processor(texts)))[3] for texts in (TEXTS, TEXTS[3:4]))
         assert np.linalg.norm(found - expected) < tolerance * np.linalg.norm(expected)
         assert np.allclose(alone[0], found[3], atol=1e-3)
 
@@ -103,8 +103,9 @@ def test_the_fast_decoder_proposes_what_pytorch_does(settings):
 def assert_stages_agree(model, processor, graphs):
     batch = processor(TEXTS)
     fast, reference = on_graphs(model, graphs=graphs), Stages(model, hasty=model.config.kept_operands is not None)
-    (chances, *state), (expected_chances, *expected_state) = fast.start(**arrays(batch)), reference.start(**batch)
-    assert np.allclose(chances, expected_chances, atol=1e-4)
+    started, expected_start = fast.start(**arrays(batch)), reference.start(**batch)
+    assert all(np.allclose(started[head], expected_start[head], atol=1e-4) for head in range(3))
+    state, expected_state = started[3:], expected_start[3:]
     for _ in range(3):
         found, expected = fast.propose(*state), reference.propose(*expected_state)
         likely = found[0][:, :3, 0] > 1e-3

@@ -61,7 +61,9 @@ def test_an_answer_has_its_form(featurizer, text, working, display, kind, answer
 
 
 def test_a_conversion_names_its_fact_and_carries_its_unit(featurizer):
-    solution = replay(featurizer, "A plank is 4 feet. Al cuts 7 inches. How many inches remain?", "4*{12}-7", "41 inches")
+    solution = replay(
+        featurizer, "A plank is 4 feet. Al cuts 7 inches. How many inches remain?", "4*{12}-7", "41 inches"
+    )
     assert [step.text for step in solution.steps] == ["4 × 12 = 48 inches", "48 - 7 = 41 inches"]
     assert solution.to_dict()["steps"][0]["right_source"] == {"kind": "fact", "index": 0, "text": "12 inches in a foot"}
     assert 'from "4 feet" and 12 inches in a foot' in str(solution)

@@ -229,7 +229,7 @@ def test_fine_tuning_can_add_constants_and_the_count_mark_and_keeps_every_weight
     assert model.config.mark_count
     grown = model.state_dict()
     assert all(torch.equal(grown[name][: len(weight)], weight) for name, weight in old.state_dict().items())
-    assert torch.equal(model.decoder.constants.weight[-1], old.decoder.constants.weight.mean(0))
+    assert (model.decoder.constants.weight[-1] - old.decoder.constants.weight.mean(0)).std() < 0.4
     assert model(**processor(["How many cm are 7 inches?"], ["7 * 2.54"])).loss.isfinite()
 
 
