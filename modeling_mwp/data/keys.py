@@ -27,6 +27,7 @@ ANSWER_COLUMNS = ("answer", "ans", "key", "answer key", "correct answer", "答�
 
 _FLOAT_ERROR = Fraction(1, 10**14)  # relative: a spreadsheet keeps 15 digits
 _NOT_ONE_NUMBER = "answer is not one number"
+_AROUND_A_NUMBER = re.compile(r"^第(?=\d)|(?<=\d) ?(?:° ?[CF]|[℃℉])$")  # the reader would see a position, an unknown
 _EITHER_MARK = re.compile(r"(?<![\d.,])([1-9]\d{0,2})([.,])(\d{3})(?![.,]?\d)")  # 1.550 or 1,550
 _DECIMAL_MARK = re.compile(r"\d([.,])(?:\d{1,2}|\d{4,})(?![.,]?\d)|(?<![\d.,])(?:0|\d{4,})([.,])\d")
 # What the reader would pass over, and so leave a wrong number: 2π, √2, #DIV/0!, or 7/2 that became the date 2-Jul.
@@ -92,6 +93,7 @@ def read_key(written: object, decimal_mark: str = ".", problem: str = "") -> Key
         raise ProblemError(_NOT_ONE_NUMBER)
     text = re.split("####|[=＝≈]", str(written))[-1].strip()  # what follows the working
     text = re.sub("[！-～\xa0\u202f]", lambda match: unicodedata.normalize("NFKC", match[0]), text)
+    text = _AROUND_A_NUMBER.sub("", text)
     if _is_typed(written):
         text = _EITHER_MARK.sub(lambda match: match[1] + "." * (match[2] == decimal_mark) + match[3], text)
     value, scale = parse_number(text), Fraction(1)

@@ -2,7 +2,7 @@
 
 `NAME` or `NAME:SPLIT` is a benchmark, `corpus:PATH` a part of the model-written corpus, `generated` a sample from the
 generator, `extra:NAME` a file in the data folder's `extra`, and anything else a user's file.
- `SOURCE:held-out` is a fixed tenth, at most, of a training source.
+`SOURCE:held-out` is a fixed tenth, at most, of a training source.
 """
 
 import hashlib

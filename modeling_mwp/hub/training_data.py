@@ -44,6 +44,11 @@ GENERATED = Origin(
 SPOILT = Origin(
     "Unanswerable variants", "This project's program, by spoiling the problems above", "as the problems above"
 )
+EXTRA = {
+    "asdiv-rest-validation": Origin("ASDiv outside ASDiv-A (half)", "Miao et al. 2020", "CC BY-NC 4.0"),
+    "edumath-validation": Origin("EDUMATH (a sample)", "Christ et al. 2025", "GPL-3.0"),
+    "bdci-validation": Origin("CCF BDCI 2020 (a sample)", "CCF BDCI 2020", "none stated"),
+}
 
 
 def read_training(folder: Path) -> Training | None:
@@ -76,8 +81,11 @@ def origin(source: str) -> Origin:
         benchmark = BENCHMARKS[name]
         return Origin(f"{benchmark.title} ({part or 'train'})", benchmark.credit, benchmark.licence)
     if name == "corpus":
-        title = f"Project corpus ({part.split('/')[0].removesuffix('.jsonl') or 'all'})"
+        folder = "validation" if "validation" in part.split("/") else part.split("/")[0]
+        title = f"Project corpus ({folder.removesuffix('.jsonl') or 'all'})"
         return Origin(title, "**Model-written** and model-labelled", OWN_LICENCE)
+    if name == "extra" and part in EXTRA:
+        return EXTRA[part]
     if name == "generated":
         return GENERATED
     return Origin(PurePath(source.removesuffix(HELD_OUT)).name, "A file of whoever trained the model", "none stated")

@@ -20,6 +20,7 @@ from .tokens import Tokens
 Kind = Literal["number", "ratio", "time", "numbers", "choice"]
 SURE_OF_UNIT = 0.5
 _SIGNS = {"dollar": "$", "dollars": "$", "euro": "€", "euros": "€"}
+_SIGNS_IF_WRITTEN = {"pounds": "£", "°C": "℃", "°F": "℉"}
 _BEFORE_THE_NUMBER = re.compile(r"(?:[A-Z]{0,2}\$|[£€¥₹₱₦₩]|Rs\.?|RM|R)$")
 _WRITTEN_FRACTION = re.compile(r"[/⁄¼-¾⅐-⅞]|分之|frac|[- ](?:third|quarter|[a-z]+th)")
 _MIXED = re.compile(r"\d \d+/\d|\d ?[¼-¾⅐-⅞]")
@@ -88,7 +89,8 @@ class Writer:
         is_length = known is not None and known.dimension == "length"
         if form.modifier in _MODIFIERS and (is_length or form.modifier not in ("square", "cubic")):
             return _MODIFIERS[form.modifier][2 if is_chinese else not is_symbol].format(words)
-        return _SIGNS.get(words.lower(), "£" if words == "pounds" and "£" in self.problem.text else words)
+        sign = _SIGNS_IF_WRITTEN.get(words)
+        return _SIGNS.get(words.lower(), sign if sign and sign in self.problem.text else words)
 
     def _quantities(self, expression: Expression) -> list[Quantity]:
         places = (leaf.source.index for leaf in leaves(expression) if leaf.source and leaf.source.kind == "quantity")

@@ -93,6 +93,8 @@ Tom has 5 apples. What is 3 - 4? | -1
 What is five minus twelve? | -7
 What is 12 divided by 4 plus 5 squared? | 28
 What is the square root of 49? | 7
+What is 2/3 raised to the third power? | 8/27
+Work out ten to the fifth power. | 100000
 计算：125×8÷(20-15) | 200
 用简便方法计算：25×44＝（  ） | 1100
 5-12等于多少？ | -7

@@ -26,6 +26,7 @@ ANSWERS = [
     ("A map is 3 dollars and 40 cents. How many dollars are 4?", "[3.4]*4", "$13.60", "number", 13.6),
     ("A car goes 135 km in 1 h 30 min. Find its speed.", "135/[1.5]", "90 km/h", "number", 90),
     ("A box is 6 cm by 4 cm by 5 cm. Find its volume.", "6*4*5", "120 cm³", "number", 120),
+    ("气温是2℃，下降了9℃。现在的气温是多少？", "2-9", "-7℃", "number", -7),
     ("Al ate 1/8 and Bo 3/8 of a pie. What fraction is gone?", "(1/8)+(3/8)", "1/2", "number", 0.5),
     ("Al uses 3/4 cup in each of 3 pies. How many cups?", "(3/4)*3", "2 1/4 cups", "number", 2.25),
     ("Al got 15 of 20 right. What percentage is that?", "15/20*100", "75%", "number", 75),

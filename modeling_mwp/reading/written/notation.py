@@ -4,6 +4,7 @@ import re
 
 from ...algebra.parsing import OF
 from ..language import HAN, detect_language
+from ..numerals.english import ORDINALS
 from ..numerals.finding import find_numerals
 from ..numerals.passage import Passage, caseless
 from ..tracked_text import TrackedText, rewrites
@@ -31,6 +32,8 @@ _SIGN_WORDS = {
     r"(?:(?<=%)|(?<=% )|(?<=cent )|(?<=\d\) )|(?<=/\d )|(?<=/\d\d ))of\b(?= [-$\d(?_□]| [b-z]\b)": OF,
     r"\b(?:equals|is equal to|(?<=\d )is)\b(?= -?\d)|等于(?=[-\d几]|多少)|≈": "=",
 }
+_POWERS = {"second": 2, **ORDINALS}
+_POWER_IN_WORDS = rf"\b(?:raised )?to the (?:{'|'.join(_POWERS)}) power\b"
 SHAPE = r"[\u25a0-\u25ff★☆♠-♧❤\U0001f300-\U0001faff]"
 GAP = r"_+|\( *\)|\[ *\]|\{ *\}|多少|几|(?<![\d).?_□])\.{3,}(?![-+\d.])|(?<=[-+×*÷=] )-{2,}"
 _MARK = (  # "?" as an unknown
@@ -45,14 +48,14 @@ _ITEM = "|".join(
         r"\.{3,6}(?= ?[-+×*÷/=)\d_(?□多几])|(?<=\d)\.{3}|[-+×*·÷/^=%√∛∜()\[\]{}|]",
         r"(?:remainder\b|余)(?= ?[\d_(?□多几])(?<=[\d_)?□ ].........)|(?<=[\d_)?□])余(?= ?[\d_(?□多几])",
         r"(?<=\d)!(?= ?[-+×*÷/=)])",
-        *(SHAPE, _MARK, _IN_WORDS, *_SIGN_WORDS),
+        *(SHAPE, _MARK, _IN_WORDS, _POWER_IN_WORDS, *_SIGN_WORDS),
         r"(?<![A-Za-z'])(?:(?<!for )|(?=. ?=))[A-Za-z](?![A-Za-z'])|[α-ω]",
     )
 )
 # A line goes on the one above where a sum is set out in a column, or broken at a sign.
 _GOES_ON = r"\n(?=[-+×*÷x] ?[\d.,]+(?:[\n?]| ?=|\Z)|[+×÷] |=)|(?<=[-+×*÷])\n"
 _RUN = caseless(rf"(?:{_ITEM})(?:(?: *|:| : |{_GOES_ON})(?:{_ITEM}))*+")
-_HAS_SIGN = caseless(rf"[-+×*·÷/^=√∛∜%|]|[\d)] ?x ?[-\d(]|[\d)][(\[π]|\d\.\.\.|{'|'.join(_SIGN_WORDS)}")
+_HAS_SIGN = caseless(rf"[-+×*·÷/^=√∛∜%|]|[\d)] ?x ?[-\d(]|[\d)][(\[π]|\d\.\.\.|[hd] power|{'|'.join(_SIGN_WORDS)}")
 HAS_NUMBER = caseless(rf"[\dπ]|{_IN_WORDS}")
 _BETWEEN_LETTERS = re.compile(r"[^\s=] ?[-+×*÷/^=] ?[^\s=?]")
 # Numbers that name the exercise: "Day 3", "3)" at the start of a line, "Work out (a)".
@@ -65,7 +68,11 @@ _NAMES = caseless(
 _WORDS = rewrites(
     (r"\n", " "),
     (r"(?<=[\d)\]])(?:多少|几)\Z|°", ""),
-    (r"(?<=root of )\d+/\d+|\d+/\d+(?= squared| cubed| to the|的[平立]方|的\d+次)", lambda match: f"({match[0]})"),
+    (
+        r"(?<=root of )\d+/\d+|\d+/\d+(?= squared| cubed| (?:raised )?to the|的[平立]方|的\d+次)",
+        lambda match: f"({match[0]})",
+    ),
+    (f"(?ia){_POWER_IN_WORDS}", lambda match: f"^{_POWERS[match[0].lower().split()[-2]]}"),
     *((f"(?ia){words}", sign) for words, sign in _SIGN_WORDS.items()),
     (r"(\d) recurring", lambda match: match[1] * 3 + "..."),
     (r"(?<=\d\.)\((\d{1,9})\)", lambda match: match[1] * 3 + "..."),
