@@ -97,6 +97,7 @@ def test_a_list_of_64_numbers_is_one_step(featurizer):
     [
         ("Al scored 7, 9 and 14. What is his average?", "(7+9+14)/3", ["mean"]),
         ("Al's 3 sons share 7, 9 and 14 figs. How many each?", "(7+9+14)/3", ["+", "+", "/"]),
+        ("Al has $1,260. Bo spends 5% of his $40. What has Bo left?", "(1-5%)*40", ["-", "*"]),
         ("A bag is 3 kg 250 g. How many grams is that?", "3*1000+250", ["*"]),
     ],
 )

@@ -31,7 +31,8 @@ _BUILT_CONSTANTS = {
 
 
 def written_numbers(quantity: Quantity) -> list[Fraction]:
-    return [Fraction(digits) for digits in re.findall(r"\d{1,30}(?:\.\d{1,30})?", quantity.text)]
+    ungrouped = re.sub(r"(?<=\d)[,' ](?=\d{2,3}\b)", "", quantity.text)
+    return [Fraction(digits) for digits in re.findall(r"\d{1,30}(?:\.\d{1,30})?", ungrouped)]
 
 
 def is_compound(quantity: Quantity) -> bool:
