@@ -13,6 +13,7 @@ from transformers import BatchFeature, ProcessorMixin
 
 from .algebra.expression import Source
 from .errors import MwpError, ProblemError
+from .forms import REASONS
 from .reading.problem import Problem
 from .remote_code import save_code
 from .settings import FORMAT_VERSION, Settings, check_format
@@ -139,7 +140,8 @@ class MwpProcessor(ProcessorMixin):
                 problems.append(self.featurizer.read(text))
                 features.append(self.featurizer.features(problems[-1]))
                 display = displays[index] if displays else None
-                orders = [[]] if equation is None and display else self.featurizer.labels(problems[-1], equation)
+                has_no_answer = equation is None and display in REASONS
+                orders = [[]] if has_no_answer else self.featurizer.labels(problems[-1], equation)
                 forms.append(self.featurizer.form(problems[-1], equation, display))
             except ProblemError as error:
                 raise ProblemError(f"problem {index} ({text!r:.60}): {error}") from None

@@ -11,7 +11,7 @@ from ..reading import read_problem
 from ..reading.problem import Quantity
 from ..solving.solution import Solution
 
-TIME_OR_RATIO = re.compile(r"^\D{0,4}\d+ ?(?:[:：] ?\d+\D{0,6}|[ap]\.?m\.?|o.clock)$")
+TIME_OR_RATIO = re.compile(r"^\D{0,4}\d+ ?(?:[:：] ?\d+\D{0,6}|[ap]\.?m\.?|o.clock|to \d+|[点时](?:\d+分|半))$")
 _RATIO = re.compile(r"(\d+(?:\.\d+)?) ?(?:[:：]|to) ?(\d+(?:\.\d+)?)")
 _WORD = re.compile(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+")
 _NO = re.compile(r"(?i)(?:no|false)\b|[不没否错]")
@@ -21,7 +21,8 @@ _YES = re.compile(r"(?i)(?:yes|true)\b|[是对能够会有可相一超正符]|.{
 def _numbers(written: str, kind: str | None = None) -> list[Quantity]:
     with suppress(ProblemError):
         found = read_problem(
-            f"at {written}" if kind else re.sub("…+|[;；、]", " , ", written), units=bool(kind)
+            f"at {written}" if kind else re.sub(r"…+|[;；、余]| (?i:r|remainder) ?(?=\d)", " , ", written),
+            units=bool(kind),
         ).quantities
         return [quantity for quantity in found if kind in (None, quantity.kind)]
     return []
@@ -57,9 +58,13 @@ def _same_name(display: str, written: str, problem: str) -> bool:
 
 
 def could_answer(written: str, problem: str) -> bool:
-    """Whether it is several numbers, yes or no, or a name that the problem has."""
-    is_list = re.search(r"(?:;|；|、|…|和|，|, | and | r )\D*\d", written) and len(_numbers(written)) > 1
-    is_named = _words(written) and not set(_words(written)).isdisjoint(_words(problem))
+    """Whether it is several numbers, yes or no, a tie, or a name that the problem has."""
+    is_list = (
+        re.search(r"(?:;|；|、|…|和|，|余|, | and | (?i:r|remainder) ?(?=\d))\D*\d", written)
+        and len(_numbers(written)) > 1
+    )
+    named, text = {word for word in _words(written) if len(word) > 1 or "/" not in written}, set(_words(problem))
+    is_named = named & text or re.search("equal|same|一样", written)
     return bool(is_list or _NO.match(written) or _YES.match(written) or (is_named and not re.search(r"\d", written)))
 
 

@@ -178,6 +178,8 @@ def _equation_and_key(row: Row, decimal_mark: str) -> tuple[str | None, Key | Ot
     if equation is None:
         return None, read_any_key(stated, decimal_mark, row.text)
     value = evaluate(parse_equation(equation := str(equation).strip()))
+    if stated is not None and isinstance(other := read_any_key(stated, decimal_mark, row.text), OtherKey):
+        return None, other  # the equation gives a number, which is not the answer
     key = Key.of(value) if stated is None else read_key(stated, decimal_mark, row.text)
     # The equation tells whether 75% stands for 3/4 or for 75.
     for reading in (key, replace(key, value=key.value / key.scale, margin=key.margin / key.scale, scale=1 / key.scale)):

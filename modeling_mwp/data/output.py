@@ -154,15 +154,15 @@ def _table(records: Iterable[Mapping[str, Any]]) -> Iterator[list[str]]:
 def _fixed_cells(record: Mapping[str, Any]) -> list[str]:
     readable = {
         **record,
-        "steps": "; ".join(map(_step, record.get("steps") or ())),
+        "steps": "; ".join(_step(step, record.get("kind")) for step in record.get("steps") or ()),
         "alternatives": "; ".join(map(_alternative, record.get("alternatives") or ())),
         "warnings": "; ".join(record.get("warnings") or ()),
     }
     return [_cell(readable.get(name)) for name in CSV_COLUMNS]
 
 
-def _step(step: Mapping[str, Any]) -> str:
-    if step["left"] is None or step["op"] not in _ON_NUMBERS:
+def _step(step: Mapping[str, Any], kind: str | None) -> str:
+    if kind not in (None, "number") or step["left"] is None or step["op"] not in _ON_NUMBERS:
         return str(step["text"])
     left, right = (_operand(str(step[side])) for side in ("left", "right"))
     return f"{left} {step['op']} {right} = {step['result']}"
@@ -175,7 +175,7 @@ def _operand(number: str) -> str:
 
 def _alternative(alternative: Mapping[str, Any]) -> str:
     value = alternative["answer"] if alternative.get("exact") is None else alternative["exact"]
-    value = alternative["display"] if value is None else value
+    value = value if alternative.get("kind") in (None, "number") else alternative["display"]
     return f"{alternative['expression']} = {value} (confidence {alternative['confidence']:.2g})"
 
 

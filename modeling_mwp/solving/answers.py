@@ -72,11 +72,15 @@ def _place(rounding: Rounding, expression: Expression, problem: Problem) -> Frac
 
 def _rounded(expression: Expression, order: list[Operation], problem: Problem) -> tuple[Expression, list[Operation]]:
     """With the steps that the text's instruction asks for."""
+    if problem.rounding and isinstance(expression, Operation) and expression.op == "and":
+        parts = [_rounded(part, [], problem) for part in expression.operands]
+        return Operation("and", *(part for part, _ in parts)), [*order, *(step for _, added in parts for step in added)]
     is_number = isinstance(expression, Number) or OPERATORS[expression.op].gives == "number"
     if (rounding := problem.rounding) is None or not is_number:
         return expression, order
     if (
         isinstance(expression, Operation)
+        and order[-1:] == [expression]
         and expression.op in ("floordiv", "ceildiv")
         and rounding.direction != "unsaid"
     ):

@@ -1,14 +1,26 @@
 """An answer as a person writes it: with its unit, or as a fraction, a percentage, a ratio, a time or a name."""
 
+import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from ..algebra.expression import Expression, Number, Operation, Source, evaluate, format_exact, format_number, leaves
+from ..algebra.expression import (
+    Expression,
+    Number,
+    Operation,
+    Source,
+    evaluate,
+    format_exact,
+    format_number,
+    leaves,
+    operations,
+)
 from ..algebra.numbers import Value
 from ..algebra.operators import DAY, OPERATORS
+from ..errors import ProblemError
 from ..forms import IMPLIED_UNITS, Form
 from ..reading.problem import Problem, Quantity
 from ..reading.units import unit_named
@@ -33,6 +45,14 @@ _MODIFIERS = {  # for a symbol, for a word, and in Chinese
 }
 _ASKS_24_HOURS = re.compile(r"24[- ]?(?:hour|h\b|时|小时制)|military", re.IGNORECASE)
 _ASKS_12_HOURS = re.compile(r"12[- ]?(?:hour|h\b|时计|小时制)|普通计时|[ap]\.?m\.? or [ap]\.?m", re.IGNORECASE)
+_ASKED_FORM = re.compile(
+    r"\b(?:as|to|into) (?:an? )?(?:simpl\w+ |common |single )?"
+    r"(decimal(?! (?:place|point))|percent|fraction|improper|mixed)|[成用](?:最简)?(小数|百分数|[带假]?分数)",
+    re.IGNORECASE,
+)
+_ABOUT_THE_ANSWER = re.compile(r"[\s(（]*(?:[A-Za-z]+ (?:your|the) answer|[Aa]nswer|结果|得数|用)[^.?。？]*")
+_CHINESE_FORMS = {"小数": "decimal", "百分数": "percent", "分数": "fraction", "假分数": "improper", "带分数": "mixed"}
+_WEIGHED = re.compile(r"\b(?:(?:per|an?|each) pound|pounds? of|lbs?)\b")
 _CHINESE_VERB = re.compile("够|能|会|可以|相等|一样[多长大高重远快]?|超过|符合|正确(?![的答])|对(?=吗|不对)")
 
 
@@ -45,8 +65,22 @@ class Written(NamedTuple):
 
 def is_ratio_for_percentage(expression: Expression, problem: Problem) -> bool:
     """Whether 0.375 stands for 37.5%."""
-    scaled = any(leaf.value == 100 and leaf.source and leaf.source.kind == "constant" for leaf in leaves(expression))
-    return not scaled and (problem.language == "zh" or -1 <= evaluate(expression) <= 1)
+    while isinstance(expression, Operation) and expression.op == "round":
+        expression = expression.left
+    numbers = [leaf for leaf in leaves(expression) if leaf.source]
+    last_factors = expression.operands if isinstance(expression, Operation) and expression.op == "*" else ()
+    if any(isinstance(factor, Number) and factor.value == 100 for factor in last_factors) or any(
+        leaf.source and leaf.source.kind == "constant" and leaf.value in (100, Fraction(1, 100)) for leaf in numbers
+    ):
+        return False
+    size = math.fabs(evaluate(expression))
+    is_share = any(step.op == "/" for step in operations(expression)) or any(leaf.value % 1 for leaf in numbers)
+    return problem.language == "zh" or size < 1 or (size < 10 and is_share)
+
+
+def _decimals(value: Fraction, places: int) -> str:
+    whole, rest = divmod(int(abs(value) * 10**places + Fraction(1, 2)), 10**places)
+    return f"{'-' * (value < 0)}{whole}.{rest:0{places}d}"
 
 
 def with_unit(number: str, value: Value, unit: str | None) -> str:
@@ -89,7 +123,7 @@ class Writer:
         is_length = known is not None and known.dimension == "length"
         if form.modifier in _MODIFIERS and (is_length or form.modifier not in ("square", "cubic")):
             return _MODIFIERS[form.modifier][2 if is_chinese else not is_symbol].format(words)
-        sign = _SIGNS_IF_WRITTEN.get(words)
+        sign = None if _WEIGHED.search(self.problem.text) else _SIGNS_IF_WRITTEN.get(words)
         return _SIGNS.get(words.lower(), sign if sign and sign in self.problem.text else words)
 
     def _quantities(self, expression: Expression) -> list[Quantity]:
@@ -97,8 +131,26 @@ class Writer:
         return [self.problem.quantities[index] for index in places if index < len(self.problem.quantities)]
 
     @cached_property
+    def asked(self) -> str:
+        """The form that an instruction names: "decimal", "percent", "fraction", "improper", "mixed" or none."""
+        text, (start, end) = self.problem.text, self.problem.question_span
+        after = _ABOUT_THE_ANSWER.match(text, end)  # anything else that follows is another part's
+        found = list(_ASKED_FORM.finditer(text, start, after.end() if after else end))
+        word = (found[-1][1] or found[-1][2]).lower() if found else ""
+        return _CHINESE_FORMS.get(word, word)
+
+    @cached_property
+    def places(self) -> int | None:
+        """The decimals that an instruction to round asks for."""
+        place = self.problem.rounding and self.problem.rounding.place
+        digits = str(1 / place) if place else ""
+        return len(digits) - 1 if re.fullmatch("10+", digits) else None
+
+    @cached_property
     def in_fractions(self) -> bool:
         """A problem written in fractions is worked in fractions, unless it is about money or has decimals too."""
+        if self.asked or self.places or (self.problem.rounding and self.problem.rounding.figures):
+            return self.asked in ("fraction", "improper", "mixed")
         if self.form is not None and (self.form.style != "number" or evaluate(self.answer) % 1):
             return self.form.style == "fraction"
         broken = [quantity for quantity in self._quantities(self.answer) if quantity.value.denominator > 1]
@@ -133,23 +185,27 @@ class Writer:
         value, unit = evaluate(node), self.unit
         if clock := clock_of(node, self.clocks):
             return Written(self._time(value, clock), "time", is_number=False)
-        if self.form is not None and self.form.style == "percentage":
+        if self.problem.written and self.asked == "percent":
+            unit = "%"
+        elif self.form is not None and self.form.style == "percentage":
             value, unit = value * 100 if is_ratio_for_percentage(node, self.problem) else value, "%"
-        number = self.number(value)
         if isinstance(value, float):
             return Written(self._about(with_unit(f"{value:.10g}", value, unit)), unit=unit)
-        if unit and _BEFORE_THE_NUMBER.match(unit) and value.denominator > 1:
-            if 100 % value.denominator == 0 or "/" in number:
-                amount = with_unit(f"{float(value):.2f}", value, unit)
-                return Written(self._about(amount) if 100 % value.denominator else amount, unit=unit)
-        elif (
-            "/" in number
-            and abs(value) > 1
-            and (unit or _MIXED.search(self.problem.text))
-            and self.problem.language != "zh"
-        ):
+        number, is_money = self.number(value), bool(unit and _BEFORE_THE_NUMBER.match(unit))
+        if is_money and "/" in number and 100 % value.denominator:
+            return Written(self._about(with_unit(_decimals(value, 2), value, unit)), unit=unit)
+        if is_money and value.denominator > 1 and 100 % value.denominator == 0:
+            number = _decimals(value, 2)
+        elif self.places and unit != "%" and not self.in_fractions and 10**self.places % value.denominator == 0:
+            number = _decimals(value, self.places)
+        elif "/" in number and abs(value) > 1 and self._is_mixed(unit):
             number = f"{int(value)} {abs(value) % 1}"
         return Written(with_unit(number, value, unit), unit=unit)
+
+    def _is_mixed(self, unit: str | None) -> bool:
+        if self.asked in ("mixed", "improper"):
+            return self.asked == "mixed"
+        return bool(unit or _MIXED.search(self.problem.text)) and self.problem.language != "zh"
 
     def _about(self, amount: str) -> str:
         return f"约{amount}" if self.problem.language == "zh" else f"about {amount}"
@@ -157,7 +213,7 @@ class Writer:
     def truth(self, holds: bool) -> str:
         if self.problem.language != "zh":
             return "Yes" if holds else "No"
-        verb = ["是", *_CHINESE_VERB.findall(self.problem.text, self.problem.question_span[0])][-1]
+        verb = ["是", *_CHINESE_VERB.findall(self.problem.text, *self.problem.question_span)][-1]
         return verb if holds else ("没有" if verb == "超过" else "不") + verb
 
     def _several(self, listed: Operation) -> Written:
@@ -165,7 +221,10 @@ class Writer:
         if isinstance(first, Operation) and first.op == "floordiv" and last == Operation("mod", *first.operands):
             display = ("……" if is_chinese else " r ").join(self.number(evaluate(one)) for one in (first, last))
             return Written(display, "numbers", is_number=False)
-        *others, final = amounts = [self._amount(one) for one in listed.operands]
+        # The model points to one unit, and what is counted may differ: hens and pigs.
+        is_shared = is_chinese or not (self.unit or "").isalpha() or unit_named(self.unit or "")
+        writer = self if is_shared else replace(self, tokens=None)
+        *others, final = amounts = [writer._amount(one) for one in listed.operands]
         start = ("、" if is_chinese else ", ").join(amount.display for amount in others)
         display = (start + ("和" if is_chinese else " and ")) * bool(others) + final.display
         return Written(display, "numbers", amounts[0].unit, is_number=False)
@@ -196,7 +255,9 @@ class Writer:
         if isinstance(answer, Number) or (gives := OPERATORS[answer.op].gives) == "number":
             return self._amount(answer)
         if gives == "ratio":
-            return Written("{}:{}".format(*Fraction(evaluate(answer)).as_integer_ratio()), "ratio")
+            if isinstance(value := evaluate(answer), float) and value % 1:
+                raise ProblemError("the ratio has no whole terms")
+            return Written("{}:{}".format(*value.as_integer_ratio()), "ratio")
         if gives == "truth":
             return Written(self.truth(bool(evaluate(answer))), "choice", is_number=False)
         return self._several(answer) if gives == "numbers" else self._choice(answer)

@@ -1,16 +1,20 @@
 """From the steps that a network chose to an exact expression."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from typing import Any, NamedTuple
 
-from ..algebra.expression import UNKNOWNS, Expression, Number, Operation, Source, constant_value
-from ..algebra.operators import OPERATORS
+from ..algebra.expression import UNKNOWNS, Expression, Number, Operation, Source, constant_value, evaluate
+from ..algebra.operators import DAY, OPERATORS
 from ..algebra.systems import solved
 from ..errors import ProblemError
 
 Chosen = tuple[Any, ...]  # an operator, and then the source of each operand
 Clocks = Mapping[Source, bool]  # the quantities that are clock times, each with whether it is on a 12-hour clock
 LONGEST = 1_000  # numbers in an expression: reusing results can double its length at every step
+NEAR = 6 * 60  # minutes
+_COMPARISONS = (">", ">=", "==", "most", "least", "max", "min")
 _KEEP_A_TIME = ("max", "min", "mean", "median", "next", "round")
 
 
@@ -29,10 +33,23 @@ def clock_of(expression: Expression, clocks: Clocks) -> Source | None:
     """Where the value is a time of day, the clock time that it counts from."""
     if isinstance(expression, Number):
         return expression.source if expression.source in clocks else None
-    if not clocks or expression.op not in ("+", "-", *_KEEP_A_TIME):
+    if not clocks or expression.op not in ("+", "sum", "-", *_KEEP_A_TIME):
         return None
-    left = clock_of(expression.left, clocks)
-    return left or clock_of(expression.right, clocks) if expression.op == "+" else left
+    terms = expression.operands if expression.op in ("+", "sum") else [expression.left]
+    return next(filter(None, (clock_of(term, clocks) for term in terms)), None)
+
+
+def _on_one_day(times: list[Expression], clocks: Clocks) -> list[Expression]:
+    """1:00 comes after 11:30, and 12:30 a.m. after 11:30 p.m.: a time is moved on or back if that brings it near."""
+    sources = [clock_of(time, clocks) for time in times]
+    period = DAY // 2 if any(source and clocks[source] for source in sources) else DAY
+    anchor = evaluate(max(times, key=lambda time: isinstance(time, Operation)))
+
+    def moved(time: Number) -> Number:
+        gap = (time.value - Fraction(anchor) + period // 2) % period - period // 2
+        return replace(time, value=Fraction(anchor) + gap) if abs(gap) < NEAR else time
+
+    return [moved(time) if isinstance(time, Number) and all(sources) else time for time in times]
 
 
 def _step(op: str, operands: list[Expression], clocks: Clocks) -> Expression:
@@ -40,7 +57,15 @@ def _step(op: str, operands: list[Expression], clocks: Clocks) -> Expression:
         raise ProblemError("a step works on something that is no number")
     if op == "-" and (end := clock_of(operands[0], clocks)) and (start := clock_of(operands[1], clocks)):
         op = "elapsed12" if clocks[end] or clocks[start] else "elapsed"
-    return operands[0] if op == "value" else Operation(op, *operands)
+    if op in _COMPARISONS and clock_of(operands[0], clocks):
+        operands = _on_one_day(operands, clocks)
+    if op == "=" and any(clock_of(side, clocks) for side in operands):
+        raise ProblemError("an equation between clock times does not tell a time from a duration")
+    return operands[0] if _is_no_step(op, len(operands)) else Operation(op, *operands)
+
+
+def _is_no_step(op: str, operands: int) -> bool:
+    return op == "value" or (op == "and" and operands == 1)
 
 
 def _rank(source: Source) -> tuple[int, int]:
@@ -79,7 +104,6 @@ def build_program(steps: Sequence[Chosen], leaf: Callable[[Source], Number], clo
     if found:
         done = _build(steps, lambda source: found.get(number := leaf(source), number), clocks)
     order = [found[unknown] for unknown in UNKNOWNS.values() if unknown in found]
-    order += [
-        one for index in sorted(needed) if isinstance(one := done[index], Operation) and steps[index][0] != "value"
-    ]
+    taken = (done[index] for index in sorted(needed) if not _is_no_step(steps[index][0], len(steps[index]) - 1))
+    order += [one for one in taken if isinstance(one, Operation)]
     return Program(done[-1], order, equations if found else [])

@@ -79,7 +79,11 @@ class _Lines:
             return f"{working}? {self.writer.truth(bool(result))}"
         if row.gives == "ratio":
             return f"{working} = {Fraction(result).numerator} : {Fraction(result).denominator}"
-        return f"{working} = {with_unit(self.writer.value(node, result), result, unit)}"
+        is_as_shown = self.written.unit != "%" and not self.written.display.startswith(("about", "约"))
+        if node is self.writer.answer and self.written.kind == "number" and is_as_shown:
+            return f"{working} = {self.written.display}"
+        shown_as = node.left if row.gives == "choice" else node
+        return f"{working} = {with_unit(self.writer.value(shown_as, result), result, unit)}"
 
     def _equation(self, equation: Expression) -> str:
         text = format_expression(equation, lambda value: _bracketed(self.writer.number(value)))

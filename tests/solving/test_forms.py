@@ -31,6 +31,27 @@ ANSWERS = [
     ("Al uses 3/4 cup in each of 3 pies. How many cups?", "(3/4)*3", "2 1/4 cups", "number", 2.25),
     ("Al got 15 of 20 right. What percentage is that?", "15/20*100", "75%", "number", 75),
     ("20道题做对了15道，正确率是百分之几？", "15/20", "75%", "number", 0.75),
+    ("100粒种子有95粒发芽，发芽率是多少？", "95/100*100", "95%", "number", 95),
+    ("Of 100 pupils, 1 is away. What percent are away?", "1/100*100", "1%", "number", 1),
+    ("A fee of 20 becomes 50. What percent of the old is the new?", "50/20", "250%", "number", 2.5),
+    (
+        "Al shares 2/3 kg among 7 cats. How many kg each? Round to 2 decimal places.",
+        "(2/3)/7",
+        "0.10 kg",
+        "number",
+        0.1,
+    ),
+    ("Ham costs £4 per pound. How many pounds of it does £12 buy?", "12/4", "3 pounds", "number", 3),
+    ("Al leaves at 11:30 and drives for 45 minutes. Is he there by 1:00?", "@11:30+45<=@1:00", "Yes", "choice", None),
+    ("Al came at 12:45 and Bo at 1:15. Who was first?", "least(Al: @12:45, Bo: @1:15)", "Al", "choice", None),
+    ("Al ran at 9 p.m. and Bo at 6 a.m. Who was first?", "least(Al: @9:00p, Bo: @6:00a)", "Bo", "choice", None),
+    (
+        "Share 10 in the ratio 1:2. Find both parts, to 1 decimal place.",
+        "x+2*x=10; x, 2*x",
+        "3.3 and 6.7",
+        "numbers",
+        None,
+    ),
     ("There are 12 boys and 18 girls. Find the ratio.", "ratio(12,18)", "2:3", "ratio", 2 / 3),
     ("A film starts at 6:45 p.m. and lasts 110 minutes. When does it end?", "@6:45p+110", "8:35 p.m.", "time", None),
     ("A bus leaves at 23:30 and takes 45 minutes. When does it arrive?", "@23:30+45", "00:15", "time", None),
@@ -59,6 +80,42 @@ def test_an_answer_has_its_form(featurizer, text, working, display, kind, answer
     assert (solution.display, solution.kind, solution.answer, solution.error) == (display, kind, answer, None)
     assert f"Answer: {display}" in str(solution)
     assert json.loads(json.dumps(solution.to_dict()))["display"] == display
+
+
+@pytest.mark.parametrize(
+    ("text", "display"),
+    [
+        ("Round 2/3 to 2 decimal places.", "0.67"),
+        ("2/3+1/7（得数保留两位小数）", "0.81"),
+        ("Round 3.099 to 2 decimal places.", "3.10"),
+        ("Write 3/8 as a decimal.", "0.375"),
+        ("Write 3/8 as a percentage.", "37.5%"),
+        ("Write 0.75 as a fraction.", "3/4"),
+        ("Write 11/4 as a mixed number.", "2 3/4"),
+        ("Write 2 3/4 as an improper fraction.", "11/4"),
+        ("1/4 + 1/2", "3/4"),
+    ],
+)
+def test_written_mathematics_is_shown_as_it_is_asked_for(featurizer, text, display):
+    (solution,) = featurizer.prepare(text)
+    assert solution.display == display
+
+
+@pytest.mark.parametrize(
+    ("text", "working", "taught", "display"),
+    [
+        ("Al shares $100 among 3. How much has each?", "100/3", "$33.33", "about $33.33"),
+        ("Al shares 3 m among 4. How much has each? Give your answer as a fraction.", "3/4", "0.75 m", "3/4 m"),
+        ("把3米平均分成4段，每段多少米？（用分数表示）", "3/4", "0.75米", "3/4米"),
+    ],
+)
+def test_the_value_and_the_instruction_overrule_the_models_style(featurizer, text, working, taught, display):
+    assert replay(featurizer, text, working, taught).display == display
+
+
+def test_several_numbers_of_different_things_share_no_unit(featurizer):
+    text = "A farm has hens and pigs, with 35 heads and 94 legs. How many of each are there?"
+    assert replay(featurizer, text, "x+y=35; {2}*x+{4}*y=94; x, y", "23 hens and 12 pigs").display == "23 and 12"
 
 
 def test_a_conversion_names_its_fact_and_carries_its_unit(featurizer):
