@@ -32,7 +32,8 @@ _INTERROGATIVE = caseless(
 )
 _ORDER = caseless(
     rf"{_CLAUSE_START}(?:find|calculate|compute|determine|work out|figure out|evaluate|estimate|solve|convert|"
-    r"tell me|count the|give the|state the)\b|(?<![要需请追])求|^计算|___"
+    r"tell me|count the|give the|state the)\b|(?<![要需请追])求(?!得|出的)|"
+    r"^计算(?![器机时]|的?结果[是为]|得[到出])|___"
 )
 _EQUALS_WHAT = re.compile(r"= ?[.?]?$")
 _FORMAT = caseless(r"^\(?(?:please )?(?:give|state|estimate|convert|calculate) (?:the|your) (?:final )?answer\b")

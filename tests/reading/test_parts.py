@@ -128,3 +128,9 @@ def test_a_part_that_cannot_be_read_fails_alone():
 def test_too_many_questions_are_refused():
     (refused,) = read_parts("A pen costs $2. " + "What do 3 cost? " * 51)
     assert "limit is 50 questions" in refused.error
+
+
+@pytest.mark.parametrize("statement", ["计算器显示13", "计算结果是13", "求得的和为13", "计算机有13台"])
+def test_a_statement_that_starts_like_an_order_is_no_part(statement):
+    (problem,) = read_parts(f"小明把加5看成了减4，{statement}。正确的结果是多少？")
+    assert [quantity.text for quantity in problem.quantities] == ["5", "4", "13"]
