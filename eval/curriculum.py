@@ -1,5 +1,6 @@
 """Print the table of docs/curriculum.md, from a model's answers: python eval/curriculum.py [--model M]"""
 
+import logging
 from pathlib import Path
 from statistics import fmean
 
@@ -49,6 +50,7 @@ def main(model: str | None) -> None:
         "| Strand | Common Core | England, years | 人教版, grades | English | Chinese |\n|---|---|---|---|--:|--:|"
     )
     with reporting():
+        logging.getLogger("modeling_mwp").setLevel(logging.WARNING)
         for strand, places in STRANDS.items():
             found = (marked(VALIDATION / language / f"{strand}.jsonl", model) for language in ("en", "zh"))
             cells = [f"{fmean(right for _, right in one):.0%}" if one else "" for one in found]

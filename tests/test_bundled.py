@@ -25,6 +25,42 @@ PROBLEMS = {
     "小明买了4支钢笔，每支8元，付给售货员50元，应找回多少元？": 18,
     "一条路长600米，已经修了全长的2/5，还剩多少米没有修？": 360,
 }
+CURRICULUM = {
+    "Lena has 12 shells and finds 4. How many shells has she now?": "16 shells",
+    "A plank is 4 feet long. Ida saws off 7 inches. How many inches remain?": "41 inches",
+    "A match starts at 11:20 a.m. and lasts 95 minutes. When does it end?": "12:55 p.m.",
+    "A farm has ducks and goats, with 20 heads and 56 legs. How many goats are there?": "8 goats",
+    "Nia ran 12 laps and Omar ran 15. Who ran more laps?": "Omar",
+    "Three friends share a $10 bill equally. How much does each pay, to the nearest cent?": "$3.33",
+    "Find the median of 31, 8, 19, 4 and 26.": "19",
+    "A choir has 10 tenors and 25 altos. What is the ratio of tenors to altos?": "2:5",
+    "The sum of two numbers is 52 and their difference is 8. Find both numbers.": "30 and 22",
+    "小明买了4支钢笔，每支8元，付给售货员50元，应找回多少元？": "18元",
+}
+
+
+@pytest.mark.parametrize("reference", [False, True])
+def test_its_answers_have_their_form(reference):
+    assert [solution.display for solution in solve(CURRICULUM.keys(), reference=reference)] == [*CURRICULUM.values()]
+
+
+def test_it_takes_a_list_of_64_numbers():
+    numbers = [(7 * index) % 97 + 3 for index in range(64)]
+    listed = f"The scores are {', '.join(map(str, numbers))}."
+    total, spread = solve([f"{listed} What is their total?", f"{listed} What is the range of the scores?"])
+    assert (total.answer, spread.answer) == (sum(numbers), max(numbers) - min(numbers))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Mia has 14 stickers and gives some to Raj. How many stickers has she left?", "lacks a fact"),
+        ("A shelf holds 18 jars. 7 are added and 4 break.", "no question"),
+        ("Draw a rectangle that is 6 cm long and 4 cm wide.", "no calculation"),
+    ],
+)
+def test_it_says_why_a_text_has_no_answer(text, cause):
+    assert cause in solve(text).error
 
 
 @pytest.mark.parametrize("reference", [False, True])

@@ -58,15 +58,15 @@ def test_text_csv_and_the_demo_show_every_part():
     text = run(PENCILS).stdout
     assert [line for line in text.splitlines() if line.startswith(("Part", "Answer"))] == [
         "Part 1 of 2",
-        "Answer: 10",
+        "Answer: $10",
         "Part 2 of 2",
-        "Answer: 16",
+        "Answer: $16",
     ]
     (row,) = csv.DictReader(run(PENCILS, "--format", "csv").stdout.splitlines(keepends=True))
     first, second = row["parts"].splitlines()
     assert (row["answer"], "2 * 5 = 10" in first, "8 pencils cost? Answer: 2 * 8 = 16" in second) == ("16", True, True)
     for page in (render_solution(solve(PENCILS)), render_answers([solve(PENCILS)], 1, 0, 0)):
-        assert ">10</b>" in page and ">16</b>" in page
+        assert "$10<" in page and "$16<" in page
 
 
 def test_a_failed_part_fails_the_command():

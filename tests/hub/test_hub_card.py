@@ -149,13 +149,14 @@ def test_the_licence_is_the_encoders_narrowed_by_the_datas(tmp_path, encoders, s
 
 
 def test_non_commercial_data_that_chose_the_checkpoint_at_any_stage_is_named(tmp_path):
-    note = "non-commercial use only (CC BY-NC 4.0) helped to choose the checkpoint: ASDiv-A (validation)."
+    note = "non-commercial use only (CC BY-NC 4.0) helped to choose the checkpoint: ASDiv-A (validation)"
     bundled = read_training(BUNDLED)
     free = TRAINING | {"history": [{"by_source": {"gsm8k:held-out": 0.75}}]}
     cards = [card_of(training, tmp_path) for training in (bundled, free | {"earlier": TRAINING}, free)]
     assert [(note in card.text, card.data.license) for card in cards] == [
         (noted, "apache-2.0") for noted in (True, True, False)
     ]
+    assert "; ASDiv outside ASDiv-A (half)." in cards[0].text
 
 
 def test_a_checkpoint_without_a_training_record_claims_nothing(tmp_path):

@@ -22,6 +22,8 @@ EXAMPLES = (
     DemoExample(
         "en", "Shopping", "Omar buys 3 notebooks at $2.50 each and 4 pens at $1.20 each. How much does he spend in all?"
     ),
+    DemoExample("en", "A clock time", "A match starts at 11:20 a.m. and lasts 95 minutes. When does it end?"),
+    DemoExample("en", "Unknowns", "A farm has ducks and goats, with 20 heads and 56 legs. How many goats are there?"),
     DemoExample("en", "A percentage", "A jacket costs $80. It is on sale for 15% off. What is the sale price?"),
     DemoExample("en", "An unstated number", "Lena reads 12 pages every day. How many pages does she read in 3 weeks?"),
     DemoExample(
