@@ -123,8 +123,8 @@ class Writer:
         is_length = known is not None and known.dimension == "length"
         if form.modifier in _MODIFIERS and (is_length or form.modifier not in ("square", "cubic")):
             return _MODIFIERS[form.modifier][2 if is_chinese else not is_symbol].format(words)
-        sign = None if _WEIGHED.search(self.problem.text) else _SIGNS_IF_WRITTEN.get(words)
-        return _SIGNS.get(words.lower(), sign if sign and sign in self.problem.text else words)
+        text, sign = self.problem.text, _SIGNS_IF_WRITTEN.get(words)
+        return _SIGNS.get(words.lower(), sign if sign and sign in text and not _WEIGHED.search(text) else words)
 
     def _quantities(self, expression: Expression) -> list[Quantity]:
         places = (leaf.source.index for leaf in leaves(expression) if leaf.source and leaf.source.kind == "quantity")
