@@ -72,6 +72,9 @@ _INSTRUCTION = (
     r"|请?用[两二三\d]种(?:不同的)?方法(?:解答|计算|解)?"
     r"|include units|thanks(?: in advance)?|thank you|(?:can you )?help(?: me)?(?: please)?|good luck"
     r"|请?(?:写出|列出)(?:计算|解题|解答)?(?:过程|算式|步骤)|请?列(?:综合算)?式(?:计算|解答)?|请?(?:用|列)方程解答?"
+    r"|how did you [a-z ]{1,30}|(?:which|what) (?:operation|strategy|method)s? (?:did|do|would) you use"
+    r"|write an? (?:addition|subtraction|multiplication|division) (?:number )?sentence|what do you (?:think|notice)"
+    r"|你还能提出[^\d?。]{0,20}(?:\?请?(?:提出)?并?解答)?|说一?说你(?:是怎[么样][想算]的|的(?:想法|理由))|为什么"
     r"|请?说明理由|请解答|谢谢)"
 )
 BLANK = r"(?:_{2,200}+|\.{4,200}+|\( ?\)|\[ ?\]|□)"

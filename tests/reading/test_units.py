@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from modeling_mwp.errors import ProblemError
@@ -164,6 +164,9 @@ def test_nothing_is_joined_or_added_unless_asked_for():
     assert not problem.facts
 
 
+@settings(derandomize=True, max_examples=200, deadline=None)
+@example(["noon", "p.m."], " ")
+@example(["at", "noon", "midnight"], " ")
 @given(st.lists(st.sampled_from(WORDS.split()), max_size=12), st.sampled_from(["", " "]))
 def test_every_quantity_has_its_placeholder_and_its_span(words, gap):
     text = gap.join(words)

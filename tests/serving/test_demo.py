@@ -87,7 +87,7 @@ def test_quantities_and_question_are_marked_in_the_unchanged_text():
 
 @pytest.mark.parametrize("text", [*(example.text for example in EXAMPLES), "🍐 6 and\n 9. 6 + 9? 6 + 9?", "6 + 9"])
 def test_marking_loses_no_text(text):
-    assert shown(solved(text, "q0 + q1")).texts(".problem") == [text]
+    assert shown(solved(text, "q0 + q0")).texts(".problem") == [text]
 
 
 def test_the_tree_names_each_operand_and_marks_constants():

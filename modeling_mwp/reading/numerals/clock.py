@@ -111,9 +111,10 @@ def _read_english(passage: Passage, match: re.Match[str]) -> Numeral | None:
         minutes += amount if match["link"].lower() in ("past", "after") else -amount
     half = (match["half"] or "").lower()
     if half:
+        hour = "12" if re.fullmatch(_NOON, hour) else hour
         mask += f" {half}m" + "." * bool(match["stop"] and passage.after(match.end(), _NEW_SENTENCE))
     elif noon := (match["noon"] or "").lower() or (hour if hour[0] == "m" or hour == "noon" else ""):
-        hour, half = "12" if noon == hour else hour, "a" if noon == "midnight" else "p"
+        hour, half = "12" if re.fullmatch(_NOON, hour) else hour, "a" if noon == "midnight" else "p"
         mask += f" {half}m"
     elif daytime := passage.after(match.end(), _DAYTIME):
         half = {"morning": "a", "night": "night"}.get((daytime[1] or daytime[2]).lower(), "p")
