@@ -139,10 +139,13 @@ def format_number(value: Value) -> str:
     return f"{'-' if value < 0 else ''}{whole}.{rest:08d}".rstrip("0")
 
 
+def as_operand(number: str) -> str:
+    """In brackets where a sign or a slash could be taken for an operator: 6 / (1/2), (-2) ^ 2."""
+    return f"({number})" if number.startswith("-") or "/" in number else number
+
+
 def format_operand(value: Value) -> str:
-    """`format_number`, in brackets where a sign or a slash could be taken for an operator."""
-    text = format_number(value)
-    return f"({text})" if value < 0 or "/" in text else text
+    return as_operand(format_number(value))
 
 
 def format_expression(expression: Expression, number: Callable[[Value], str] = format_operand) -> str:

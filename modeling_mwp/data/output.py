@@ -12,6 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, TextIO, get_args
 
+from ..algebra.expression import as_operand
 from ..algebra.operators import OPERATORS
 from ..atomic import replacing
 from ..errors import MwpError
@@ -164,13 +165,8 @@ def _fixed_cells(record: Mapping[str, Any]) -> list[str]:
 def _step(step: Mapping[str, Any], kind: str | None) -> str:
     if kind not in (None, "number") or step["left"] is None or step["op"] not in _ON_NUMBERS:
         return str(step["text"])
-    left, right = (_operand(str(step[side])) for side in ("left", "right"))
+    left, right = (as_operand(str(step[side])) for side in ("left", "right"))
     return f"{left} {step['op']} {right} = {step['result']}"
-
-
-def _operand(number: str) -> str:
-    """Bracketed where it would misread: 6 / (1/2), (-2) ^ 2."""
-    return f"({number})" if "/" in number or number.startswith("-") else number
 
 
 def _alternative(alternative: Mapping[str, Any]) -> str:

@@ -18,7 +18,7 @@ from ..algebra.expression import (
     leaves,
     operations,
 )
-from ..algebra.numbers import Value
+from ..algebra.numbers import Value, nearest
 from ..algebra.operators import DAY, OPERATORS
 from ..errors import ProblemError
 from ..forms import IMPLIED_UNITS, Form
@@ -79,7 +79,7 @@ def is_ratio_for_percentage(expression: Expression, problem: Problem) -> bool:
 
 
 def _decimals(value: Fraction, places: int) -> str:
-    whole, rest = divmod(int(abs(value) * 10**places + Fraction(1, 2)), 10**places)
+    whole, rest = divmod(int(nearest(abs(value) * 10**places, Fraction(1))), 10**places)
     return f"{'-' * (value < 0)}{whole}.{rest:0{places}d}"
 
 
@@ -226,7 +226,7 @@ class Writer:
         writer = self if is_shared else replace(self, tokens=None)
         *others, final = amounts = [writer._amount(one) for one in listed.operands]
         start = ("、" if is_chinese else ", ").join(amount.display for amount in others)
-        display = (start + ("和" if is_chinese else " and ")) * bool(others) + final.display
+        display = start + ("和" if is_chinese else " and ") + final.display
         return Written(display, "numbers", amounts[0].unit, is_number=False)
 
     def _name(self, quantities: set[int], taken: set[str]) -> str:

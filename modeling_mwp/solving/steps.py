@@ -10,6 +10,7 @@ from ..algebra.expression import (
     Number,
     Operation,
     Source,
+    as_operand,
     evaluate,
     format_exact,
     format_expression,
@@ -23,11 +24,6 @@ from .solution import Step
 
 ROOTS = {Fraction(1, 2): "√{}", Fraction(1, 3): "∛{}"}
 _KEEP_THE_UNIT = ("+", "-", "sum", "mean", "median", "mode", "range", "max", "min", "gcd", "lcm", "next")
-
-
-def _bracketed(text: str) -> str:
-    """Where a sign or a slash could be taken for an operator."""
-    return f"({text})" if text.startswith("-") or "/" in text else text
 
 
 def _same(first: str | None, second: str | None) -> bool:
@@ -74,7 +70,7 @@ class _Lines:
         form = row.form
         if node.op == "^" and isinstance(node.right, Number) and node.right.source == IMPLIED:
             form = ROOTS.get(node.right.value, form)
-        working = form.format(*map(_bracketed, shown)) if row.arity else form.format(", ".join(shown))
+        working = form.format(*map(as_operand, shown)) if row.arity else form.format(", ".join(shown))
         if row.gives == "truth":
             return f"{working}? {self.writer.truth(bool(result))}"
         if row.gives == "ratio":
@@ -86,7 +82,7 @@ class _Lines:
         return f"{working} = {with_unit(self.writer.value(shown_as, result), result, unit)}"
 
     def _equation(self, equation: Expression) -> str:
-        text = format_expression(equation, lambda value: _bracketed(self.writer.number(value)))
+        text = format_expression(equation, lambda value: as_operand(self.writer.number(value)))
         text = re.sub(r"(?<![/^] )\b([xy]) \* ([\d.]+)(?![\d.]| \^)", r"\2\1", text)
         text = re.sub(r"(?<![/^] )(?<![\d.])([\d.]+) \* ([xy])\b", r"\1\2", text)
         return text.replace(" * ", " × ").replace(" / ", " ÷ ")

@@ -103,7 +103,9 @@ def _time(span: tuple[int, int], hour: str, minutes: Fraction | int, half: str, 
 def _read_english(passage: Passage, match: re.Match[str]) -> Numeral | None:
     if not _is_english_time(passage, match):
         return None
-    hour, mask = match["hour"].lower(), PLACEHOLDER
+    hour, noon, mask = match["hour"].lower(), (match["noon"] or "").lower(), PLACEHOLDER
+    if re.fullmatch(_NOON, hour):
+        hour, noon = "12", noon or hour
     minutes = Fraction(int(match["minute"] or 0) + small_number(match["spoken"] or "zero"))
     minutes += Fraction(int(match["second"] or 0), 60)
     if offset := (match["offset"] or "").lower():
@@ -111,10 +113,9 @@ def _read_english(passage: Passage, match: re.Match[str]) -> Numeral | None:
         minutes += amount if match["link"].lower() in ("past", "after") else -amount
     half = (match["half"] or "").lower()
     if half:
-        hour = "12" if re.fullmatch(_NOON, hour) else hour
         mask += f" {half}m" + "." * bool(match["stop"] and passage.after(match.end(), _NEW_SENTENCE))
-    elif noon := (match["noon"] or "").lower() or (hour if hour[0] == "m" or hour == "noon" else ""):
-        hour, half = "12" if re.fullmatch(_NOON, hour) else hour, "a" if noon == "midnight" else "p"
+    elif noon:
+        half = "a" if noon == "midnight" else "p"
         mask += f" {half}m"
     elif daytime := passage.after(match.end(), _DAYTIME):
         half = {"morning": "a", "night": "night"}.get((daytime[1] or daytime[2]).lower(), "p")
