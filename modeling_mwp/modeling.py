@@ -17,6 +17,7 @@ from transformers import initialization as init
 from transformers.utils import ModelOutput, cached_file
 
 from .configuration import TASK, MwpConfig
+from .network.attention import Silent
 from .network.decoder import Decoder, State
 from .network.export import CAN_EXPORT, export_graphs
 from .network.form import form_loss
@@ -75,7 +76,7 @@ class MwpModel(PreTrainedModel):
     def _init_weights(self, module: nn.Module) -> None:
         """For the decoder only: the encoder is a `PreTrainedModel` and initialises itself."""
         if isinstance(module, nn.Linear):
-            init.normal_(module.weight, std=(2 * module.in_features) ** -0.5)
+            init.normal_(module.weight, std=0.0 if isinstance(module, Silent) else (2 * module.in_features) ** -0.5)
             init.zeros_(module.bias)
         elif isinstance(module, nn.Embedding):
             init.normal_(module.weight, std=0.5)

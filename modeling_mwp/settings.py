@@ -17,6 +17,7 @@ CHOICES = {
     "loss": ("cross_entropy", "margin"),
     "stopping": ("first_stop", "best_stop"),
 }
+LEAST = {"max_steps": 1, "decoder_size": 1, "mlp_layers": 1, "beam_size": 1, "attention_blocks": 0}
 
 
 def check_format(version: object) -> None:
@@ -59,6 +60,7 @@ class Settings:
     magnitudes: bool = False
     units: bool = False
     answer_form: bool = False
+    attention_blocks: int = 0
 
     beam_size: int = 1
     calibration: list[float] = field(default_factory=lambda: [1.0, 0.0])
@@ -88,7 +90,7 @@ class Settings:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise MwpError(f"{name} is {getattr(self, name)!r}; expected one of {', '.join(choices)}")
-        for name, least in (("max_steps", 1), ("decoder_size", 1), ("mlp_layers", 1), ("beam_size", 1)):
+        for name, least in LEAST.items():
             if not isinstance(getattr(self, name), int) or getattr(self, name) < least:
                 raise MwpError(f"{name} is {getattr(self, name)!r}; expected a whole number, {least} or more")
         if self.kept_operands is not None and (not isinstance(self.kept_operands, int) or self.kept_operands < 2):

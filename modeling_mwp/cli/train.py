@@ -26,6 +26,7 @@ def _push(repo_id: str, folder: Path, private: bool) -> None:
 @click.option("--data-dir", type=click.Path(path_type=Path), help="The benchmarks' folder. Default: download them.")
 @click.option("--output-dir", type=click.Path(path_type=Path), help="Default: runs/RECIPE-seedN.")
 @click.option("--resume", is_flag=True, help="Go on from the output folder's snapshot, if it has one.")
+@click.option("--finish", is_flag=True, help="Train no further: make the checkpoint from the folder's snapshot.")
 @click.option("--set", "overrides", multiple=True, metavar="KEY=VALUE", help="Change a setting: model.max_steps=5.")
 @click.option("--seed", type=int, help="Short for --set seed=N.")
 @click.option("--tracker", "trackers", multiple=True, help="An accelerate tracker, such as tensorboard or wandb.")
@@ -38,6 +39,7 @@ def train(
     data_dir: Path | None,
     output_dir: Path | None,
     resume: bool,
+    finish: bool,
     overrides: tuple[str, ...],
     seed: int | None,
     trackers: tuple[str, ...],
@@ -71,10 +73,10 @@ def train(
 
         sources = Sources(home / "corpus", data_dir, recipe.fold, recipe.held_out)
         folder = output_dir or Path("runs", f"{recipe.name}-seed{recipe.seed}")
-        run = Run(recipe, sources, folder, resume, list(trackers))
+        run = Run(recipe, sources, folder, resume or finish, list(trackers))
         try:
             with run_lock(folder) if run.accelerator.is_main_process else nullcontext():
-                run.train()
+                run.finish() if finish else run.train()
         except Timeout:
             raise MwpError(f"another process is training in {folder}: choose another --output-dir") from None
         if push_to_hub is not None:

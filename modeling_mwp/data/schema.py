@@ -19,6 +19,7 @@ BAD_EQUATION = "equation cannot be worked"
 NO_ANSWER = "answer is not a number"
 
 HELD_OUT = ":held-out"  # after the name of a source, the part of it that is kept for validation
+HALVES = (":first-half", ":second-half")  # likewise, the half to steer by and the half to report on
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from ..algebra.expression import UNKNOWNS, constant_value
 from ..algebra.operators import OPERATORS
 from ..settings import QUANTITY_KINDS, Settings
+from .attention import Attention
 from .candidates import Candidates, allowed_steps, pick
 from .constructor import CONSTRUCTORS, FlattenedConstructor
 from .context import SHUT, Gates, Relevance, Rest
@@ -37,6 +38,7 @@ class State(NamedTuple):
     present: Tensor  # [B, N], false at padding
     parts: Tensor  # [B, N, P, D] under the flattened constructor, which alone keeps them; else [B, 0]
     gates: Tensor  # [B, O], logits; [B, 0] without gates
+    text: Tensor  # [B, T, ...], as `Attention.read` gives it; [B, 0] without attention
 
     def select(self, rows: Tensor | slice) -> "State":
         return State(*(tensor[rows] for tensor in self))
@@ -97,6 +99,7 @@ class Decoder(nn.Module):
         self.magnitudes = Magnitudes(embedding_size) if settings.magnitudes else None
         self.gates = Gates(settings) if settings.operator_gates else None
         self.form = FormHeads(settings, encoder_size) if settings.answer_form else None
+        self.attention = Attention(settings, encoder_size) if settings.attention_blocks else None
         if self.gates or self.form:
             self.summary_input = nn.Sequential(nn.Linear(2 * encoder_size, size), nn.LayerNorm(size))
         if not settings.question_guidance and not settings.answerability:
@@ -142,6 +145,7 @@ class Decoder(nn.Module):
             present=torch.cat([torch.ones_like(constant_values, dtype=torch.bool), positions >= 0], 1),
             parts=self.constructor.parts(vectors) if self.keeps_parts else question[:, :0],
             gates=self.gates(summary) if self.gates else question[:, :0],
+            text=self.attention.read(hidden, mask) if self.attention else question[:, :0],
         )
         return state, self.form(summary, hidden, mask, positions) if self.form else None
 
@@ -280,10 +284,9 @@ class Decoder(nn.Module):
                 vectors + count_sign(state.values, state.taken + 1)[..., None].to(vectors.dtype) * self.count.weight
             )
         expression = self._with_value(expression, value)
-        return state._replace(
-            vectors=torch.cat([self.rationalizer(vectors, expression, state.question), expression[:, None]], 1),
-            values=torch.cat([state.values, value[:, None]], 1),
-            present=torch.cat([state.present, torch.ones_like(state.present[:, :1])], 1),
-            parts=parts,
-            taken=state.taken + 1,
-        )
+        question, present = state.question, torch.cat([state.present, torch.ones_like(state.present[:, :1])], 1)
+        vectors = torch.cat([self.rationalizer(vectors, expression, question), expression[:, None]], 1)
+        if self.attention is not None:
+            question, vectors = self.attention(question, vectors, present, state.text)
+        values = torch.cat([state.values, value[:, None]], 1)
+        return State(question, state.taken + 1, vectors, values, present, parts, state.gates, state.text)

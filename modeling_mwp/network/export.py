@@ -121,7 +121,7 @@ def export_graphs(model: Any, batch: dict[str, Tensor]) -> tuple[dict[str, list[
     state = dict(zip(State._fields, stages.start(**batch)[3:], strict=True))
     proposed = zip(("proposals", "candidates", "members"), stages.propose(*state.values()), strict=True)
     chosen = {"choices": torch.tensor([[1, 0], [0, 1], [1, 1]]), **dict(proposed)}
-    widths = {"words", "question", "vectors", "choices", "proposals", "candidates"}
+    widths = {"words", "question", "vectors", "text", "choices", "proposals", "candidates"}
     start = _trace(model, lambda *inputs: stages.start(**dict(zip(batch, inputs, strict=True))), batch, widths)
     weights = model.state_dict()
     done = {

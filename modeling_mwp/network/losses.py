@@ -22,13 +22,13 @@ MANY_OPERANDS = 16  # from here on, finding the candidates that matter costs a C
 
 
 def _stack(states: list[State]) -> State:
-    """Joins the rows of states that have different numbers of operands."""
+    """Joins the rows of states that have different numbers of operands. The scorer needs no text."""
 
     def join(tensors: tuple[Tensor, ...]) -> Tensor:
         width = tensors[-1].shape[1]
         return torch.cat([functional.pad(t, [0, 0] * (t.dim() - 2) + [0, width - t.shape[1]]) for t in tensors])
 
-    return State(*map(join, zip(*states, strict=True)))
+    return State(*map(join, zip(*(state._replace(text=state.text[:, :0]) for state in states), strict=True)))
 
 
 @torch.no_grad()

@@ -17,9 +17,9 @@ from ..settings import Settings
 from ..telemetry import onnx_runtime
 from .locating import GRAPHS_NAME
 
-VERSION = 2  # of what the graphs take and give
+VERSION = 3  # of what the graphs take and give
 WEIGHT_LEVELS = 64  # more would overflow the 16-bit sums of CPUs that have no int8 instructions
-STATE = ("question", "taken", "vectors", "values", "present", "parts", "gates")
+STATE = ("question", "taken", "vectors", "values", "present", "parts", "gates", "text")
 _NO_PART_OF_A_GRAPH = {
     "format_version",
     "loss",

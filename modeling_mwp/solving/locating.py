@@ -72,7 +72,7 @@ def locate(model: str | Path | None = None, revision: str | None = None) -> Path
 
     The word `bundled` names the bundled one too, unless it is a folder's name.
     """
-    bundled = model == "bundled" and not Path("bundled").is_dir()
+    bundled = model in ("bundled", "small") and not Path(str(model)).is_dir()
     folder = BUNDLED if model is None or bundled else Path(model).expanduser()
     if folder.is_file():
         raise MwpError(f"{folder} is a file; a model is the folder that holds config.json")

@@ -4,6 +4,7 @@ import copy
 import logging
 import re
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any, cast
 
@@ -22,6 +23,7 @@ from ..settings import FORMAT_VERSION, Settings
 from ..solving.features import QUANT_TOKEN
 from ..solving.locating import first_line
 from .recipe import Recipe
+from .teacher import Teacher
 
 SWITCHES = {"mark_count", "operator_gates", "magnitudes", "units", "answer_form"}
 ADDABLE = {"constants", "operators", *SWITCHES}  # the settings that fine-tuning may add to a checkpoint
@@ -40,6 +42,8 @@ def _load_encoder(recipe: Recipe) -> tuple[Any, Any]:
         # Each architecture has its own names for its dropouts.
         dropouts = [name for name, value in vars(config).items() if "dropout" in name and isinstance(value, float)]
         changes: Any = {} if recipe.encoder_dropout is None else dict.fromkeys(dropouts, float(recipe.encoder_dropout))
+        if (layers := recipe.encoder_settings.get("num_hidden_layers")) and getattr(config, "layer_types", None):
+            changes["layer_types"] = config.layer_types[:layers]
         encoder, report = AutoModel.from_pretrained(
             recipe.encoder, dtype=torch.float32, output_loading_info=True, **changes | recipe.encoder_settings
         )
@@ -107,7 +111,16 @@ def with_additions(model: MwpModel, additions: dict[str, Any]) -> MwpModel:
     return grown
 
 
-def build(recipe: Recipe, languages: Sequence[str]) -> tuple[MwpModel, MwpProcessor]:
+def _settings(recipe: Recipe, teacher: Teacher | None) -> dict[str, Any]:
+    if teacher is None:
+        return recipe.model
+    if fixed := sorted({*recipe.model} - {"attention_blocks", "beam_size"}):
+        raise MwpError(f"a teacher lends its decoder, with that decoder's settings: remove {', '.join(fixed)}")
+    taught = asdict(Settings.from_values(vars(teacher.model.config)))
+    return taught | {"format_version": FORMAT_VERSION, "calibration": [1.0, 0.0]} | recipe.model
+
+
+def build(recipe: Recipe, languages: Sequence[str], teacher: Teacher | None = None) -> tuple[MwpModel, MwpProcessor]:
     if recipe.start_from is not None:
         changed = {"encoder_settings": recipe.encoder_settings, "encoder_dropout": recipe.encoder_dropout is not None}
         if fixed := sorted({*recipe.model} - ADDABLE) + [name for name in changed if changed[name]]:
@@ -120,7 +133,9 @@ def build(recipe: Recipe, languages: Sequence[str]) -> tuple[MwpModel, MwpProces
 
     encoder, tokenizer = _load_encoder(recipe)
     _add_quantity_token(encoder, tokenizer)
-    model = MwpModel(MwpConfig(encoder_config=encoder.config, **recipe.model))
+    model = MwpModel(MwpConfig(encoder_config=encoder.config, **_settings(recipe, teacher)))
+    if teacher is not None:
+        teacher.lend_decoder(model)
     weights = encoder.state_dict()
     model.encoder.load_state_dict({name: weights[name] for name in model.encoder.state_dict()})
     # RoBERTa and its kin keep their first two positions for padding.

@@ -22,6 +22,11 @@ from ..solving.labelling.forms import FormLabel
 from ..solving.locating import read_json
 
 OVERLAPS = "matches a validation or test problem"
+LABELLING_CODE = [
+    *(f"{folder}/**/*.py" for folder in ("algebra", "reading", "solving/labelling")),
+    *(f"{name}.py" for name in ("forms", "limits", "settings", "solving/features", "solving/tokens")),
+    *("data/overlap.py", "training/examples.py"),
+]
 PARTS: dict[str, Any] = {"features": Features, "form": FormLabel}
 
 
@@ -60,6 +65,8 @@ class Preparer:
                     row["answer"] is not None or row.get("display") not in (None, *REASONS)
                 ):
                     raise ProblemError("has no equation")
+                if "original" in row and self.overlap.matches(row["original"]):  # it was made from that text
+                    raise ProblemError(OVERLAPS)
                 yield self.example(row["problem"], row["equation"], row.get("display"))
             except ProblemError as error:
                 dropped[re.sub(r"-?\d+(?:[.,/]\d+)*", "N", str(error).split(". ")[0].rstrip("."))] += 1
@@ -67,7 +74,8 @@ class Preparer:
     @cached_property
     def _key(self) -> str:
         """Everything but the rows that the examples depend on, the code included."""
-        code = [file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
+        root = Path(__file__).parents[1]
+        code = [file.read_bytes() for pattern in LABELLING_CODE for file in sorted(root.glob(pattern))]
         tokenizer = self.processor.featurizer.tokenizer.to_str()
         return digest(repr((code, tokenizer, self.processor.to_json_string(), self.excluded, self.max_tokens)))
 

@@ -1,16 +1,18 @@
 """What a run trains on: the recipe's sources mixed into epochs, and each epoch cut into batches of similar length."""
 
+import bisect
 import itertools
 import logging
 import math
 import random
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ..data.augmentation import augment
 from ..data.generator import generate_problems
 from ..data.sources import HELD_OUT, Rows, Sources
-from ..data.unanswerable import spoil
+from ..data.unanswerable import make_vague, spoil
 from ..errors import MwpError, ProblemError
 from ..processing import MwpProcessor
 from ..solving.solver import by_length
@@ -24,12 +26,12 @@ logger = logging.getLogger(__name__)
 
 def load_sources(recipe: Recipe, sources: Sources) -> tuple[dict[str, Rows], dict[str, Rows]]:
     """Training and validation rows by source. Without named validation data, part of the training data is held out."""
-    trained = [*recipe.train, *(["generated"] if recipe.generated else [])]
+    trained = [*recipe.trained_on, *(["generated"] if recipe.generated else [])]
     if not trained:
         raise MwpError("the recipe has nothing to train on: set train or generated")
     validation = {name: sources.load(name) for name in recipe.validation or [trained[0] + HELD_OUT]}
     held_out = {row["problem"] for rows in validation.values() for row in rows}
-    train = {name: [row for row in sources.load(name) if row["problem"] not in held_out] for name in recipe.train}
+    train = {name: [row for row in sources.load(name) if row["problem"] not in held_out] for name in recipe.trained_on}
     if emptied := [name for name, rows in train.items() if not rows]:
         raise MwpError(
             f"every problem of {emptied[0]} is also a validation problem: validate on {emptied[0]}{HELD_OUT}"
@@ -38,7 +40,7 @@ def load_sources(recipe: Recipe, sources: Sources) -> tuple[dict[str, Rows], dic
 
 
 class Mixture:
-    """Every epoch has the same size, and follows from the seed and its number alone."""
+    """An epoch follows from the seed, its number and the mixtures up to it alone."""
 
     def __init__(self, recipe: Recipe, train: dict[str, Rows], sources: Sources, processor: MwpProcessor) -> None:
         self.recipe = recipe
@@ -53,26 +55,42 @@ class Mixture:
             logger.info("%s: training on %s of %s%s", name, f"{len(self.examples[name]):,}", f"{len(rows):,}", reasons)
             if not self.examples[name]:
                 raise MwpError(f"none of the problems in {name} can be trained on{reasons}")
-        self.shares = {name: math.ceil(recipe.train[name] * len(found)) for name, found in self.examples.items()}
-        self.size = sum(self.shares.values()) + recipe.generated + recipe.unanswerable
-        self.batches_per_epoch = math.ceil(self.size / recipe.batch_size)
+        self.shares = [
+            {name: math.ceil(passes * len(self.examples[name])) for name, passes in mixture.items()}
+            for mixture in recipe.mixtures
+        ]
+        self.sizes = [sum(shares.values()) + recipe.generated + recipe.unanswerable for shares in self.shares]
+        self.starts = [0, *itertools.accumulate(math.ceil(size / recipe.batch_size) for size in self.sizes)]
         rng = random.Random(0)  # a sample of what is made afresh each epoch shows whether its makers have changed
         sample = [augment(row["problem"], rng) for row in generate_problems(50, 1)]
-        self.digest = digest(repr((self.examples, sample if recipe.generated or recipe.augment else None)))
+        digests = {name: digest(repr(found)) for name, found in self.examples.items()}
+        afresh = sample if recipe.generated or recipe.augment else None
+        self.digests = [digest(repr(([digests[name] for name in shares], afresh))) for shares in self.shares]
+
+    def place(self, update: int) -> tuple[int, int, int]:
+        """The epoch that this update is in, how many of its updates come before it, and how many it has."""
+        epoch = min(bisect.bisect(self.starts, update), len(self.sizes)) - 1
+        return epoch, update - self.starts[epoch], self.starts[epoch + 1] - self.starts[epoch]
 
     def _share(self, name: str, epoch: int) -> list[LabelledProblem]:
         """A source's part of an epoch. A share below one goes on, next epoch, where it left off."""
         examples = random.Random(f"{self.recipe.seed} {name}").sample(self.examples[name], len(self.examples[name]))
-        places = range(epoch * self.shares[name], (epoch + 1) * self.shares[name])
-        return [examples[place % len(examples)] for place in places]
+        first = sum(shares.get(name, 0) for shares in self.shares[:epoch])
+        return [examples[(first + place) % len(examples)] for place in range(self.shares[epoch][name])]
+
+    def _vague(self, example: LabelledProblem, rng: random.Random) -> LabelledProblem:
+        featurizer = self.preparer.processor.featurizer
+        used = {one - len(featurizer.constants) for choices in example.labels[0] for one in choices[0][1:]}
+        return self.preparer.example(make_vague(featurizer.read(example.problem), used, rng), None, "missing fact")
 
     def _augmented(self, example: LabelledProblem, rng: random.Random) -> LabelledProblem:
-        if example.equation is None or example.display or rng.random() >= self.recipe.augment:
-            return example
-        try:
-            return self.preparer.example(augment(example.problem, rng), example.equation)
-        except ProblemError:
-            return example
+        if example.equation is not None:
+            with suppress(ProblemError):
+                if self.recipe.vague and rng.random() < self.recipe.vague:
+                    return self._vague(example, rng)
+                if not example.display and rng.random() < self.recipe.augment:
+                    return self.preparer.example(augment(example.problem, rng), example.equation)
+        return example
 
     def _generated(self, rng: random.Random) -> Iterator[LabelledProblem]:
         while True:
@@ -83,11 +101,11 @@ class Mixture:
 
     def batches(self, epoch: int) -> list[list[LabelledProblem]]:
         recipe, rng = self.recipe, random.Random(f"{self.recipe.seed} {epoch}")
-        examples = [self._augmented(one, rng) for name in self.examples for one in self._share(name, epoch)]
+        examples = [self._augmented(one, rng) for name in self.shares[epoch] for one in self._share(name, epoch)]
         examples += itertools.islice(self._generated(rng), recipe.generated)
         spoilt = self.preparer.examples(spoil([example.problem for example in examples], rng), Counter())
         examples += itertools.islice(spoilt, recipe.unanswerable)
-        if len(examples) < self.size:
+        if len(examples) < self.sizes[epoch]:
             raise MwpError(f"the data is too little to make {recipe.unanswerable} unanswerable problems an epoch")
 
         rng.shuffle(examples)

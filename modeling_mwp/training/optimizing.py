@@ -1,17 +1,27 @@
 """How gradients become updates: which optimiser has which weights, and at what rate."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 
 import torch
 
 from ..modeling import MwpModel
-from .recipe import Recipe
+from .recipe import Recipe, Round
 
 
 def rate_factor(update: int, total: int, warmup: float) -> float:
     """Linear warm-up, then linear decay to zero."""
     rising = max(1.0, warmup * total)
     return min((update + 1) / rising, (total - update) / max(1.0, total - rising), 1.0)
+
+
+def round_factor(recipe: Recipe, epoch: int, done: int, updates: int) -> float:
+    """A straight line through the round's two rates. A round that starts above the last one's end warms up."""
+    start, end = Round(**recipe.rounds[epoch]).rate
+    before = min(start, Round(**recipe.rounds[epoch - 1]).rate[1]) if epoch else 0.0
+    warming = before + (start - before) * (done + 1) / max(1.0, recipe.warmup * updates)
+    return min(start + (end - start) * done / updates, warming if warming < start else math.inf)
 
 
 def _hidden_matrices(encoder: torch.nn.Module) -> list[torch.nn.Parameter]:
@@ -22,7 +32,8 @@ def _hidden_matrices(encoder: torch.nn.Module) -> list[torch.nn.Parameter]:
 class Optimizer:
     """AdamW, with a peak rate each for encoder and decoder, and no decay of biases and norms.
 
-    If the recipe asks for Muon, that takes over the encoder's hidden matrices.
+    If the recipe asks for Muon, that takes over the encoder's hidden matrices. If it asks for an average, a running
+    mean of the weights is kept. That is much as good as a decayed rate, and is there whenever the run is ended.
     """
 
     def __init__(self, model: MwpModel, recipe: Recipe) -> None:
@@ -42,6 +53,8 @@ class Optimizer:
         if matrices:
             group = {"params": matrices, "peak_lr": recipe.encoder_lr, "weight_decay": recipe.weight_decay}
             self.parts.append(torch.optim.Muon([group], adjust_lr_fn="match_rms_adamw"))
+        self.horizon = recipe.average
+        self.means = [p.detach().clone() for _, p in self._weights()] if recipe.average else []
 
     def step(self, factor: float = 1.0) -> None:
         """Updates the weights at `factor` times the peak rates."""
@@ -49,6 +62,26 @@ class Optimizer:
             for group in part.param_groups:
                 group["lr"] = group["peak_lr"] * factor
             part.step()
+
+    @torch.no_grad()
+    def update_average(self, updates: int) -> None:
+        """Early in a run the mean looks back over a quarter of it, so that the untrained weights are soon forgotten."""
+        for mean, (_, p) in zip(self.means, self._weights(), strict=False):
+            mean.lerp_(p, 1 / min(self.horizon, 1 + updates // 4))
+
+    @contextmanager
+    def averaged(self) -> Iterator[None]:
+        """Inside it, the model has the mean weights, if they are kept."""
+
+        def swap() -> None:
+            for mean, (_, p) in zip(self.means, self._weights(), strict=False):
+                mean.data, p.data = p.data, mean.data
+
+        swap()
+        try:
+            yield
+        finally:
+            swap()
 
     def zero_grad(self) -> None:
         for part in self.parts:
@@ -63,11 +96,14 @@ class Optimizer:
             f"{number}/{name}": tensor
             for number, (part, p) in enumerate(self._weights())
             for name, tensor in part.state.get(p, {}).items()
-        }
+        } | {f"{number}/mean": mean for number, mean in enumerate(self.means)}
 
     def load_state_dict(self, tensors: Mapping[str, torch.Tensor]) -> None:
         weights = self._weights()
         for key, tensor in tensors.items():
             number, name = key.split("/")
             part, p = weights[int(number)]
-            part.state[p][name] = tensor.to(p.device)
+            if name == "mean":
+                self.means[int(number)].copy_(tensor)
+            else:
+                part.state[p][name] = tensor.to(p.device)

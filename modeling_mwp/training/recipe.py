@@ -17,6 +17,15 @@ _CHOICES = {"track": ("paper", "released"), "precision": ("auto", "float32", "bf
 
 
 @dataclass(frozen=True, kw_only=True)
+class Round:
+    """An epoch with a mixture and a learning rate of its own. What comes after it has no say in either."""
+
+    train: dict[str, float] = field(default_factory=dict)
+    rate: list[float] = field(default_factory=lambda: [1.0, 1.0])  # at its start and its end, as shares of the peak
+    imitation: float = 0.0  # the share of the loss that asks for the teacher's vectors
+
+
+@dataclass(frozen=True, kw_only=True)
 class Recipe:
     """docs/training.md explains each field."""
 
@@ -29,13 +38,17 @@ class Recipe:
     encoder_settings: dict[str, Any] = field(default_factory=dict)
     encoder_dropout: float | None = None
     start_from: str | None = None
+    teacher: str | None = None
+    languages: list[str] = field(default_factory=list)
     model: dict[str, Any] = field(default_factory=dict)
     question: str = "asking"
 
     train: dict[str, float] = field(default_factory=dict)
+    rounds: list[dict[str, Any]] = field(default_factory=list)
     generated: int = 0
     unanswerable: int = 0
     augment: float = 0.0
+    vague: float = 0.0
     max_train_tokens: int | None = None
     validation: list[str] = field(default_factory=list)
     held_out: int = 500
@@ -50,12 +63,22 @@ class Recipe:
     encoder_lr: float = 1e-4
     decoder_lr: float = 1e-3
     warmup: float = 0.1
+    average: int = 0
     weight_decay: float = 0.01
     clip: float = 1.0
     freeze_embeddings: bool = True
     precision: str = "auto"
     validate_every: int = 1
     checkpoint_minutes: float = 3.0
+
+    @property
+    def mixtures(self) -> list[dict[str, float]]:
+        """Each epoch's sources, with their passes."""
+        return [Round(**one).train for one in self.rounds] or [self.train] * self.epochs
+
+    @property
+    def trained_on(self) -> list[str]:
+        return list(dict.fromkeys(name for mixture in self.mixtures for name in mixture))
 
 
 def _fits(value: Any, kind: Any) -> bool:
@@ -80,21 +103,44 @@ def _check_fields(values: Mapping[str, Any], owner: type, prefix: str = "") -> N
             raise MwpError(f"recipe setting {prefix}{key} is {value!r}; expected {expected}")
 
 
+def _check_rounds(recipe: Recipe) -> None:
+    if recipe.rounds and (recipe.train or recipe.epochs != 1):
+        raise MwpError("a recipe with rounds has no train or epochs: each round is one epoch, with its own train")
+    for values in recipe.rounds:
+        _check_fields(values, Round, "rounds.")
+        if len(rate := Round(**values).rate) != 2 or min(rate) < 0:
+            raise MwpError(f"recipe setting rounds.rate is {rate}; expected a start and an end, each 0 or more")
+        if not 0 <= Round(**values).imitation <= bool(recipe.teacher):
+            raise MwpError("recipe setting rounds.imitation is a share from 0 to 1, and needs a teacher")
+        if not any(Round(**values).train.values()):
+            raise MwpError("a round has nothing to train on: set its train")
+
+
 def _check(recipe: Recipe) -> None:
     if recipe.format_version > RECIPE_FORMAT:
         raise MwpError(f"the recipe has format {recipe.format_version}; this release reads up to {RECIPE_FORMAT}")
     _check_fields(recipe.model, Settings, "model.")
+    _check_rounds(recipe)
     settings = Settings.from_values(recipe.model)
-    if tests := [name for name in (*recipe.train, *recipe.validation) if name.endswith((":test", ":test:held-out"))]:
+    if tests := [name for name in (*recipe.trained_on, *recipe.validation) if "test" in name.split(":")[1:]]:
         raise MwpError(f"{tests[0]} is a test split: a recipe may only name it under exclude")
-    if recipe.start_from is None and recipe.unanswerable and not settings.answerability:
+    if not set(recipe.languages) <= {"en", "zh"}:
+        raise MwpError(f"recipe setting languages is {recipe.languages}; expected en, zh or both")
+    if recipe.start_from and recipe.teacher:
+        raise MwpError("a recipe has start_from or a teacher, not both: each gives the decoder")
+    if (
+        not (recipe.start_from or recipe.teacher)
+        and (recipe.unanswerable or recipe.vague)
+        and not settings.answerability
+    ):
         raise MwpError("unanswerable problems teach nothing without model.answerability")
     for name, choices in _CHOICES.items():
         if getattr(recipe, name) not in choices:
             raise MwpError(f"recipe setting {name} is {getattr(recipe, name)!r}; expected {' or '.join(choices)}")
     positive = ["epochs", "batch_size", "accumulate", "held_out", "validate_every"]
     positive += ["max_updates", "max_train_tokens", "clip"]
-    for name, value in [*vars(recipe).items(), *((f"train.{key}", share) for key, share in recipe.train.items())]:
+    shares = [(f"train.{key}", share) for mixture in recipe.mixtures for key, share in mixture.items()]
+    for name, value in [*vars(recipe).items(), *shares]:
         if isinstance(value, int | float) and not (value > 0 if name in positive else value >= 0):
             raise MwpError(
                 f"recipe setting {name} is {value}; expected {'over 0' if name in positive else '0 or more'}"

@@ -1,6 +1,7 @@
 """A run's state in one safetensors file, replaced atomically, so that a killed run resumes exactly."""
 
 import json
+import math
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,8 +26,9 @@ SNAPSHOT_NAME = "snapshot.safetensors"
 class Progress:
     """Batches and dropout are seeded by the update's number, so no random state needs saving."""
 
-    identity: dict[str, Any]  # the recipe and a digest of its data: a resumed run must have the same
+    identity: dict[str, Any]  # the recipe and a digest of each epoch's data: a resumed run must have the same
     update: int = 0
+    epochs: float = 0.0
     seconds: float = 0.0
     history: list[dict[str, Any]] = field(default_factory=list)  # one entry for each validation
 
@@ -49,6 +51,15 @@ def save_snapshot(folder: Path, model: torch.nn.Module, optimizer: Optimizer, pr
         save_file(tensors, drafts / SNAPSHOT_NAME, metadata={"progress": json.dumps(asdict(progress))})
 
 
+def _so_far(identity: dict[str, Any], key: str, progress: Progress) -> Any:
+    """The part of a setting that the rest of the run must share. Rounds that have not begun may change."""
+    if key == "rounds" and identity[key]:
+        return identity[key][: math.ceil(progress.epochs)] or True
+    if key == "data" and identity["rounds"]:
+        return identity[key][math.floor(progress.epochs) : math.ceil(progress.epochs)]
+    return identity.get(key)
+
+
 def load_snapshot(folder: Path, model: torch.nn.Module, optimizer: Optimizer, identity: dict[str, Any]) -> Progress:
     """Restores `model` and `optimizer`."""
     path = folder / SNAPSHOT_NAME
@@ -59,8 +70,9 @@ def load_snapshot(folder: Path, model: torch.nn.Module, optimizer: Optimizer, id
     except SafetensorError as error:
         raise MwpError(f"{path} is damaged: {error}") from None
     started = asdict(Recipe(name="")) | progress.identity  # a setting that is newer than the snapshot had its default
-    if changed := [key for key, value in identity.items() if started.get(key) != value]:
+    if changed := [key for key in identity if _so_far(started, key, progress) != _so_far(identity, key, progress)]:
         raise MwpError(f"cannot resume {folder}: it was started with different {', '.join(changed)}")
+    progress.identity = identity
 
     def group(prefix: str) -> Weights:
         return {

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import random
 import time
 from collections.abc import Iterator
@@ -22,6 +23,7 @@ from ..data.sources import Rows, Sources
 from ..errors import MwpError
 from ..evaluation.metrics import is_right
 from ..evaluation.provenance import commit, hardware, has_bf16
+from ..modeling import TARGETS
 from ..processing import to_tensors
 from ..reading.language import detect_language
 from ..solving.locating import TRAINING_NAME, locate, read_json
@@ -30,9 +32,10 @@ from .calibration import fit_calibration
 from .cpu import tune_for_training
 from .examples import LabelledProblem, digest
 from .mixture import Mixture, load_sources
-from .optimizing import Optimizer, rate_factor
-from .recipe import Recipe
+from .optimizing import Optimizer, rate_factor, round_factor
+from .recipe import Recipe, Round
 from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot
+from .teacher import Teacher
 
 LOG_EVERY = 20
 
@@ -74,19 +77,20 @@ class Run:
             logging.getLogger("modeling_mwp").setLevel(logging.ERROR)
         with accelerator.main_process_first(), quiet():
             train, self.validation = load_sources(recipe, sources)
+            self.teacher = None if recipe.teacher is None else Teacher(recipe.teacher)
             torch.manual_seed(recipe.seed)
-            self.model, self.processor = build(recipe, _languages(recipe, train))
+            self.model, self.processor = build(recipe, recipe.languages or _languages(recipe, train), self.teacher)
             self.mixture = Mixture(recipe, train, sources, self.processor)
         if bf16 and accelerator.device.type == "cpu":
             self.model.set_attn_implementation("eager")  # the fused kernel's backward pass is slow there
         if accelerator.device.type == "cuda":
             torch.backends.cuda.enable_cudnn_sdp(False)  # slow when the batches keep changing shape
-        self.total = min(recipe.epochs * self.mixture.batches_per_epoch, recipe.max_updates or 2**62)
+        self.total = min(self.mixture.starts[-1], recipe.max_updates or 2**62)
         self.optimizer = Optimizer(self.model.to(accelerator.device), recipe)
 
-        identity = json.loads(
-            json.dumps({**asdict(recipe), "data": digest(repr((self.mixture.digest, self.validation)))})
-        )
+        validation = digest(repr(self.validation))
+        data = [digest(one + validation) for one in self.mixture.digests]
+        identity = json.loads(json.dumps({**asdict(recipe), "data": data}))
         del identity["checkpoint_minutes"]
         self.progress = Progress(identity)
         if resume and (folder / SNAPSHOT_NAME).exists():
@@ -97,14 +101,14 @@ class Run:
         self.wrapped = accelerator.prepare(self.model)
         self.origin = {"commit": commit(), "hardware": hardware(), "processes": accelerator.num_processes}
         self.encoder_licence = encoder_licence(recipe.encoder) if recipe.start_from is None else None
-        start = None if recipe.start_from is None else locate(recipe.start_from) / TRAINING_NAME
+        start = locate(name) / TRAINING_NAME if (name := recipe.start_from or recipe.teacher) else None
         self.earlier = read_json(start) if start is not None and start.exists() else None
         folder.mkdir(parents=True, exist_ok=True)
         accelerator.init_trackers(recipe.name, {key: str(value) for key, value in identity.items()})
 
     def _batches(self) -> Iterator[list[LabelledProblem]]:
         while self.progress.update < self.total:
-            epoch, done = divmod(self.progress.update, self.mixture.batches_per_epoch)
+            epoch, done, _ = self.mixture.place(self.progress.update)
             yield from self.mixture.batches(epoch)[done : done + self.total - self.progress.update]
 
     def _update(self, batch: list[LabelledProblem]) -> torch.Tensor:
@@ -113,16 +117,26 @@ class Run:
         rng = random.Random(f"{recipe.seed} update {update}")
         torch.manual_seed(rng.randrange(2**62) + accelerator.process_index)
         labelled = [(example.features, rng.choice(example.labels), example.form) for example in batch]
+        imitation = Round(**recipe.rounds[self.mixture.place(update)[0]]).imitation if recipe.rounds else 0.0
         pieces, losses = accelerator.num_processes * recipe.accumulate, []
         for piece in range(accelerator.process_index, pieces, accelerator.num_processes):
             mine = labelled[piece::pieces]  # an empty piece still takes a pass, which the other processes wait for
             inputs = self.processor.featurizer.collate(*zip(*(mine or labelled[:1]), strict=True))
-            loss = self.wrapped(**to_tensors(inputs, accelerator.device)).loss
+            inputs = {name: one for name, one in inputs.items() if imitation < 1 or name not in TARGETS}
+            loss = (output := self.wrapped(**to_tensors(inputs, accelerator.device))).loss
+            if self.teacher is not None and imitation:
+                with accelerator.autocast():
+                    apart = self.teacher.loss([one.problem for one in batch[piece::pieces] or batch[:1]], output)
+                loss = apart if loss is None else loss + imitation * (apart - loss)
             loss = loss * (len(mine) * accelerator.num_processes / len(batch))
             accelerator.backward(loss)
             losses.append(loss.detach())
         accelerator.clip_grad_norm_(self.model.parameters(), recipe.clip)
-        self.optimizer.step(rate_factor(update, self.total, recipe.warmup))
+        if recipe.rounds:
+            self.optimizer.step(round_factor(recipe, *self.mixture.place(update)))
+        else:
+            self.optimizer.step(rate_factor(update, self.total, recipe.warmup))
+        self.optimizer.update_average(update)
         self.optimizer.zero_grad()
         return torch.stack(losses).sum()
 
@@ -135,11 +149,15 @@ class Run:
         return gather_object([(found.confidence, is_right(found, row)) for found, row in pairs])
 
     def _validate(self) -> None:
+        with self.optimizer.averaged():
+            self._keep_if_best()
+
+    def _keep_if_best(self) -> None:
         outcomes = {name: self._outcomes(rows) for name, rows in self.validation.items()}
         accuracies = {name: fmean(right for _, right in found) for name, found in outcomes.items()}
         entry: dict[str, Any] = {
             "update": self.progress.update,
-            "epoch": self.progress.update / self.mixture.batches_per_epoch,
+            "epoch": self.progress.epochs,
             "accuracy": fmean(accuracies.values()),
             "by_source": accuracies,
         }
@@ -157,6 +175,7 @@ class Run:
 
     def _write_record(self) -> None:
         chosen = [entry for entry in self.progress.history if "calibration" in entry][-1]
+        begun = {name for mixture in self.recipe.mixtures[: math.ceil(self.progress.epochs)] for name in mixture}
         record = {
             "recipe": self.recipe.name,
             "track": self.recipe.track,
@@ -165,21 +184,33 @@ class Run:
             "settings": asdict(self.recipe),
             "encoder_licence": self.encoder_licence,
             "parameters": self.model.num_parameters(),
-            "epochs": self.progress.update / self.mixture.batches_per_epoch,
+            "epochs": self.progress.epochs,
             "train_minutes": round(self.progress.seconds / 60, 1),
             "validation_accuracy": chosen["accuracy"],
-            "sources": self.mixture.report,
+            "sources": {name: report for name, report in self.mixture.report.items() if name in begun},
             "history": self.progress.history,
             "earlier": self.earlier,
         }
         with staging(self.folder) as drafts:
             write_json(drafts / TRAINING_NAME, record)
 
+    def finish(self) -> None:
+        """Validates the snapshot's model, and keeps it if it is the best. The run can still be resumed."""
+        if not self.progress.update:
+            raise MwpError(f"{self.folder} holds no update to finish with")
+        if all(entry["update"] != self.progress.update for entry in self.progress.history):
+            self._validate()
+        if self.accelerator.is_main_process:
+            self._write_record()
+            save_snapshot(self.folder, self.model, self.optimizer, self.progress)
+        logger.info("the best model is in %s", self.folder)
+        self.accelerator.end_training()
+
     def train(self) -> None:
         progress, main = self.progress, self.accelerator.is_main_process
         started = time.monotonic() - progress.seconds
         saved_at = progress.seconds
-        epoch, losses = self.mixture.batches_per_epoch, []
+        losses = []
         if main and not progress.update:  # so that the folder can be resumed from the moment it holds anything
             save_snapshot(self.folder, self.model, self.optimizer, progress)
         self.model.train()
@@ -187,6 +218,8 @@ class Run:
             for batch in self._batches():
                 losses.append(self._update(batch))
                 progress.update += 1
+                epoch, done, updates = self.mixture.place(progress.update)
+                progress.epochs = epoch + done / updates
                 bar.update()
                 last = progress.update == self.total
                 if last or progress.update % LOG_EVERY == 0:
@@ -195,13 +228,14 @@ class Run:
                         raise MwpError(f"the loss is not finite at update {progress.update}: lower the learning rates")
                     bar.set_postfix(loss=f"{loss.item():.3f}", refresh=False)
                     self.accelerator.log({"train/loss": loss.item()}, progress.update)
-                validating = last or progress.update % (self.recipe.validate_every * epoch) == 0
+                validating = last or progress.epochs % self.recipe.validate_every == 0
                 if validating:
                     self._validate()
                 progress.seconds = time.monotonic() - started
                 if main and validating:
                     self._write_record()
-                if main and (last or progress.seconds - saved_at >= 60 * self.recipe.checkpoint_minutes):
+                due = progress.seconds - saved_at >= 60 * self.recipe.checkpoint_minutes
+                if main and (last or due or (self.recipe.rounds and not done)):
                     save_snapshot(self.folder, self.model, self.optimizer, progress)
                     saved_at = progress.seconds
         logger.info("the best model is in %s", self.folder)
