@@ -44,7 +44,7 @@ def marked(path: Path, model: str | None) -> list[tuple[Solution, bool]]:
 
 
 @click.command(help=__doc__)
-@click.option("--model", help="A checkpoint. Default: the bundled one.")
+@click.option("--model", help="A checkpoint. Default: the most accurate bundled one for each language.")
 def main(model: str | None) -> None:
     click.echo(
         "| Strand | Common Core | England, years | 人教版, grades | English | Chinese |\n|---|---|---|---|--:|--:|"

@@ -14,12 +14,12 @@ from modeling_mwp.algebra.parsing import parse_equation
 from modeling_mwp.cli.common import reporting
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.evaluation.provenance import commit, hardware
-from modeling_mwp.loading import load_solver
+from modeling_mwp.loading import load_checkpoint
 from modeling_mwp.settings import Settings
-from modeling_mwp.solving.locating import locate
+from modeling_mwp.solving.locating import BUNDLED_MODELS, locate
 from modeling_mwp.training.recipe import load_recipe
 from timing.commands import peak_megabytes, time_start_up
-from timing.solving import save_deepened, time_lists, time_paper_size, time_pipeline, time_solver
+from timing.solving import time_lists, time_paper_size, time_pipeline, time_solver
 from timing.training import time_training
 
 TRAIN = Path(__file__).parent.parent / "train"
@@ -27,7 +27,7 @@ TRAIN = Path(__file__).parent.parent / "train"
 
 def solving(name: str, sources: Sources, count: int, models: dict[str, Path]) -> dict[str, Any]:
     """All on the same seeded sample of a test split. Answers are not looked at."""
-    solver = load_solver(models["model"])
+    solver = load_checkpoint(next(iter(models.values())))
     rows = random.Random(0).sample(sources.load(f"{name}:test"), count)
     read = zip(rows, solver.solve([row["problem"] for row in rows]), strict=True)
     rows = [row for row, solution in read if solution.quantities and row["equation"]]
@@ -36,16 +36,16 @@ def solving(name: str, sources: Sources, count: int, models: dict[str, Path]) ->
     paper = Settings.from_values(load_recipe(f"{name}-paper", TRAIN / "recipes").model)
     return {
         "problems": len(texts),
-        **{label: time_solver(load_solver(folder), texts) for label, folder in models.items()},
-        "pipeline": time_pipeline(models["model"], texts),
-        "reference": time_solver(load_solver(models["model"], reference=True), texts),
+        **{label: time_solver(load_checkpoint(folder), texts) for label, folder in models.items()},
+        "pipeline": {label: time_pipeline(folder, texts) for label, folder in models.items()},
+        "reference": {label: time_solver(load_checkpoint(one, reference=True), texts) for label, one in models.items()},
         **time_paper_size(solver.featurizer, texts, steps, paper),
     }
 
 
 @click.command(help=__doc__)
 @click.option("--data-dir", type=click.Path(path_type=Path), help="The benchmarks' folder. Default: download them.")
-@click.option("--model", help="A checkpoint with a BERT-like encoder. Default: the bundled one.")
+@click.option("--model", help="A checkpoint that knows English. Default: each bundled one that does.")
 @click.option("--problems", type=click.IntRange(20, 1000), default=64, help="How many to time from each benchmark.")
 @click.option("--threads", type=click.IntRange(1), default=torch.get_num_threads(), show_default=True)
 def main(data_dir: Path | None, model: str | None, problems: int, threads: int) -> None:
@@ -53,11 +53,11 @@ def main(data_dir: Path | None, model: str | None, problems: int, threads: int) 
     sources = Sources(TRAIN / "corpus", data_dir)
     figures: dict[str, Any] = {"commit": commit(), "hardware": hardware(), "threads": threads}
     with reporting(), tempfile.TemporaryDirectory() as scratch:
-        models = {"model": locate(model), "12_layers": Path(scratch, "deep")}
-        save_deepened(models["model"], models["12_layers"], 12)
+        names = [model] if model else [name for name in BUNDLED_MODELS if "en" in load_checkpoint(name).languages]
+        models = {name: locate(name) for name in names}
         for name in ("svamp", "mathqa"):
             figures[name] = solving(name, sources, problems, models)
-        figures["lists"] = {label: time_lists(load_solver(path)) for label, path in models.items()}
+        figures["lists"] = {label: time_lists(load_checkpoint(path)) for label, path in models.items()}
         texts = [row["problem"] for row in sources.load("svamp:test")]
         figures["start_up"] = time_start_up(
             models, "A shelf holds 18 jars. 7 are added and 4 break. How many are left?"

@@ -14,7 +14,7 @@ from modeling_mwp.checkpoints import write_json
 from modeling_mwp.cli.common import reporting
 from modeling_mwp.data.sources import Sources
 from modeling_mwp.evaluation.scoring import score
-from modeling_mwp.loading import load_solver
+from modeling_mwp.loading import load_checkpoint
 from modeling_mwp.solving.locating import TRAINING_NAME, read_json
 from modeling_mwp.training.recipe import load_recipe
 from modeling_mwp.training.trainer import Run
@@ -41,7 +41,7 @@ def run_trials(seed: int, data_dir: Path | None, output_dir: Path) -> None:
         record = read_json(folder / TRAINING_NAME)
         facts = {key: record[key] for key in ("seed", "commit", "hardware", "settings", "train_minutes")}
         if name == "baseline":
-            solver = load_solver(folder, reference=True)
+            solver = load_checkpoint(folder, reference=True)
             accuracy = {
                 source: fmean(outcome.correct for outcome in score(solver, sources.load(source), BEAM_SIZE))
                 for source in recipe.validation

@@ -25,7 +25,8 @@ def solve(  # type: ignore[misc]
     """Solves one problem, or each of several. One that cannot be solved has `answer` None and says why in `error`.
 
     Args:
-        model: A checkpoint folder or a Hub id. By default the bundled model, which needs no download.
+        model: "small" for the fast bundled model, a checkpoint folder or a Hub id. By default the most accurate
+            bundled model for each text's language, which needs no download.
         revision: A branch, tag or commit of a Hub model.
         top_k: How many different answers to give at most; the runners-up are in `alternatives`.
         min_confidence: Abstain where the confidence is lower.

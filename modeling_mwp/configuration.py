@@ -19,6 +19,7 @@ class MwpConfig(PreTrainedConfig, Settings):
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(config_class=AutoConfig, model_type="bert")}
 
     encoder_config: Any = None
+    eight_bit: bool = False  # whether the files hold the encoder's matrices in 8 bits; a loaded model never does
 
     def __post_init__(self, **kwargs: Any) -> None:
         self.check()

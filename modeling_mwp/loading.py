@@ -4,8 +4,6 @@ import os
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from .errors import MwpError, needing_extras
@@ -13,23 +11,10 @@ from .settings import Settings
 from .solving.fast import BATCH_TOKENS, FastModel
 from .solving.features import Featurizer
 from .solving.graphs import Graphs
-from .solving.locating import GRAPHS_NAME, WEIGHTS_NAME, locate, read_json
-from .solving.solver import Solver
-
-
-def _read_weights(path: Path, shapes: dict[str, list[int]]) -> dict[str, np.ndarray] | None:
-    """All at once, so that a later change to the file does not reach a loaded model. None for bfloat16."""
-    with safe_open(path, "np") as file:
-        names = file.keys()
-        if any(file.get_slice(name).get_dtype() == "BF16" for name in names):  # NumPy has no such type
-            return None
-        weights = {name: file.get_tensor(name) for name in names}
-    for name in sorted({*weights, *shapes}):
-        if name not in weights or list(weights[name].shape) != shapes.get(name):
-            raise MwpError(f"{path} is damaged or does not fit its config, starting at {name}")
-        if not np.isfinite(weights[name]).all():
-            raise MwpError(f"the weights file {path} is damaged: it holds values that are not finite")
-    return weights
+from .solving.locating import GRAPHS_NAME, best_for, locate, read_json, weight_files
+from .solving.routing import SolverByLanguage
+from .solving.solver import BaseSolver, Solver
+from .solving.weights import read_weights
 
 
 def _read_featurizer(folder: Path, settings: Settings) -> Featurizer:
@@ -44,11 +29,11 @@ def _read_featurizer(folder: Path, settings: Settings) -> Featurizer:
         raise MwpError(f"{path} is damaged: it has no {error}") from None
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def _load(folder: Path, reference: bool, modified: int) -> Solver:
     config = read_json(locate(folder) / "config.json")  # checks its files again, since they may have changed
     graphs = None if reference else Graphs.load(folder / GRAPHS_NAME, config)
-    if graphs is None or (weights := _read_weights(folder / WEIGHTS_NAME, graphs.shapes)) is None:
+    if graphs is None or (weights := read_weights(folder, graphs.shapes, config.get("eight_bit", False))) is None:
         why = (
             "the reference path"
             if reference
@@ -64,7 +49,7 @@ def _load(folder: Path, reference: bool, modified: int) -> Solver:
     positions = config["encoder_config"].get("max_position_embeddings", solver.featurizer.max_tokens)
     if solver.featurizer.tokenizer.get_vocab_size() > words or solver.featurizer.max_tokens > positions:
         raise MwpError(
-            f"{folder / WEIGHTS_NAME} does not fit its config or tokenizer: it has too few words or positions"
+            f"{weight_files(folder)[0]} does not fit its config or tokenizer: it has too few words or positions"
         )
     return solver
 
@@ -74,9 +59,16 @@ def _located(model: str | Path | None, revision: str | None, working_directory: 
     return locate(model, revision).resolve()
 
 
-def load_solver(model: str | Path | None = None, revision: str | None = None, reference: bool = False) -> Solver:
-    """Loads a checkpoint, or returns it from memory if it was among the last two and its folder has not changed."""
+def load_checkpoint(model: str | Path | None = None, revision: str | None = None, reference: bool = False) -> Solver:
+    """Loads a checkpoint, or returns it from memory if it was among the last four and its folder has not changed."""
     folder = _located(model, revision, Path.cwd())
     return _load(
         folder, reference, folder.is_dir() and max((file.stat().st_mtime_ns for file in os.scandir(folder)), default=0)
     )
+
+
+def load_solver(model: str | Path | None = None, revision: str | None = None, reference: bool = False) -> BaseSolver:
+    """The named checkpoint. With none, each question goes to the most accurate bundled model for its language."""
+    if model is None and revision is None:
+        return SolverByLanguage(lambda language: load_checkpoint(best_for(language), reference=reference))
+    return load_checkpoint(model, revision, reference)

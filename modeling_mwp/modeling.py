@@ -17,6 +17,7 @@ from transformers import initialization as init
 from transformers.utils import ModelOutput, cached_file
 
 from .configuration import TASK, MwpConfig
+from .errors import MwpError
 from .network.attention import Silent
 from .network.decoder import Decoder, State
 from .network.export import CAN_EXPORT, export_graphs
@@ -32,6 +33,7 @@ from .solving.graphs import Graphs, describe
 from .solving.locating import GRAPHS_NAME
 from .solving.search import Found, search
 from .solving.solver import Solver
+from .solving.weights import ROW_SIZES, rounded_rows
 from .telemetry import onnx_runtime
 
 if TYPE_CHECKING:  # never run, but each file that is named in an import travels with the model
@@ -70,6 +72,10 @@ class MwpModel(PreTrainedModel):
         self.decoder = Decoder(
             config, config.encoder_config.hidden_size, self.encoder.get_input_embeddings().embedding_dim
         )
+        if config.eight_bit:
+            self.register_buffer(
+                ROW_SIZES, torch.zeros(max(part.stop for part in rounded_rows(self.state_dict()).values()))
+            )
         self.post_init()
 
     @torch.no_grad()
@@ -82,6 +88,8 @@ class MwpModel(PreTrainedModel):
             init.normal_(module.weight, std=0.5)
         elif isinstance(module, Decoder | Magnitudes) and module.marks is not None:
             init.zeros_(module.marks)
+        elif isinstance(module, MwpModel) and module.config.eight_bit:
+            init.zeros_(module.get_buffer(ROW_SIZES))
         else:
             super()._init_weights(module)
 
@@ -93,13 +101,25 @@ class MwpModel(PreTrainedModel):
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *args: Any, **kwargs: Any) -> Any:
-        """Also fetches the checkpoint's graphs, if it has any."""
+        """Also fetches the checkpoint's graphs, if it has any, and turns 8-bit levels into weights."""
         loaded = super().from_pretrained(pretrained_model_name_or_path, *args, **kwargs)
         model = loaded[0] if isinstance(loaded, tuple) else loaded
+        if model.config.eight_bit:
+            model._scale_levels()
         options = {name: kwargs[name] for name in kwargs.keys() & HUB_OPTIONS}
         with suppress(OSError):
             model._graphs_file = cached_file(pretrained_model_name_or_path or ".", GRAPHS_NAME, **options)
         return loaded
+
+    @torch.no_grad()
+    def _scale_levels(self) -> None:
+        weights = self.state_dict()
+        if not weights[ROW_SIZES].any():  # transformers only warns of a missing weight
+            raise MwpError(f"the checkpoint is damaged or does not fit its config: it has 8 bits and no {ROW_SIZES}")
+        for name, part in rounded_rows(weights).items():
+            weights[name].mul_(weights[ROW_SIZES][part, None].to(weights[name].device))
+        delattr(self, ROW_SIZES)
+        self.config.eight_bit = False
 
     def save_pretrained(self, save_directory: str | os.PathLike[str], *args: Any, **kwargs: Any) -> None:
         """Saves the config, the weights, their graphs and the code, the pipeline's included."""

@@ -44,20 +44,23 @@ class MwpPipeline(Pipeline):
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_solver": (None, [], None)}  # a copy, as for `datasets.map`, starts its own
 
-    def _current_solver(self) -> Any:
+    def _is_plain(self) -> bool:
+        return self.model.device.type == "cpu" and self.model.dtype == torch.float32
+
+    def _solver_of(self, size: int) -> Any:
         """The fast path has its own copy of the weights, so it starts again when the model has changed."""
         model, (known, tails, solver) = self.model, self._solver
         weights = list(model.parameters())
         marks = [(weight.data_ptr(), weight._version) for weight in weights]
         state = model, self.processor, marks, repr([getattr(model.config, name) for name in NETWORK_SETTINGS])
         if known != (state, [tail.tobytes() for tail in tails]):
-            reference = self.reference or model.device.type != "cpu" or model.dtype != torch.float32
+            reference = self.reference or not self._is_plain()
             solver = model.solver(self.processor, reference)
             solver = replace(solver, batch_tokens=None) if reference else solver
             # A change through `.data` leaves no mark, so the last values of each weight are watched too.
             tails = [] if reference else [weight.detach().numpy().ravel()[-8:] for weight in weights]
             self._solver = (state, [tail.tobytes() for tail in tails]), tails, solver
-        return solver
+        return replace(solver, batch_rows=size)
 
     def _sanitize_parameters(  # type: ignore[override]
         self, top_k: int | None = None, min_confidence: float | None = None, column: str | None = None
@@ -72,7 +75,7 @@ class MwpPipeline(Pipeline):
 
     def _forward(self, items: list[Any], size: int = BATCH_SIZE, **options: Any) -> list[Record]:  # type: ignore[override]
         """The solver reads, batches and decodes, as it does behind `solve`."""
-        return replace(self._current_solver(), batch_rows=size).records(items, **options)
+        return self._solver_of(size).records(items, **options)
 
     def postprocess(self, records: list[Record]) -> list[Record]:  # type: ignore[override]
         return records

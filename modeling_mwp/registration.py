@@ -10,6 +10,7 @@ from types import ModuleType
 _WATCHED = {
     "transformers",
     *(f"{__package__}.{name}" for name in ("configuration", "modeling", "processing", "pipeline")),
+    *(f"{__package__}.{name}" for name in ("checkpoints", "bundled_pipeline")),
 }
 
 
@@ -19,17 +20,17 @@ def _register() -> None:
         from transformers import AutoConfig, AutoModel, AutoProcessor
         from transformers.pipelines import PIPELINE_REGISTRY
 
+        from .bundled_pipeline import BundledPipeline
         from .configuration import TASK, MwpConfig
         from .modeling import MwpModel
-        from .pipeline import MwpPipeline
         from .processing import MwpProcessor
-        from .solving.locating import BUNDLED
+        from .solving.locating import DEFAULT_NAME
 
         AutoConfig.register(MwpConfig.model_type, MwpConfig, exist_ok=True)
         AutoModel.register(MwpConfig, MwpModel, exist_ok=True)
         AutoProcessor.register(MwpConfig, MwpProcessor, exist_ok=True)
-        default = {"model": (str(BUNDLED), None)}
-        PIPELINE_REGISTRY.register_pipeline(TASK, MwpPipeline, pt_model=AutoModel, default=default, type="text")
+        default = {"model": (DEFAULT_NAME, None)}
+        PIPELINE_REGISTRY.register_pipeline(TASK, BundledPipeline, pt_model=AutoModel, default=default, type="text")
 
 
 class _Watcher:

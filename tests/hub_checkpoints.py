@@ -43,7 +43,7 @@ def trained():
 
 
 def save_bundled_form(folder):
-    save_pretrained(*trained(), folder, half=True, code=False)
+    save_pretrained(*trained(), folder, bits=16, code=False)
     write_json(folder / "training.json", TRAINING)
     return folder
 

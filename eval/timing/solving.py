@@ -1,6 +1,5 @@
 """The time to solve: our whole path, the bare paper-size encoder, and paper-size decoders on top of it."""
 
-import copy
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,6 @@ import torch
 from transformers import RobertaConfig, RobertaModel, pipeline
 
 from modeling_mwp import MwpConfig, MwpModel
-from modeling_mwp.checkpoints import load_pretrained, save_pretrained
 from modeling_mwp.processing import to_tensors
 from modeling_mwp.settings import Settings
 from modeling_mwp.solving.fast import FastModel
@@ -23,24 +21,6 @@ from .clocks import latency, median_by, milliseconds, per_second
 
 BATCH = 16
 Decode = Callable[[Batch, int], object]  # a batch, and the number of steps to take
-
-
-@torch.no_grad()
-def save_deepened(source: Path, target: Path, layers: int) -> None:
-    """The same BERT-like model with idle layers on top: the cost of a deeper encoder, and the same steps to decode."""
-    model, processor = load_pretrained(source)
-    stack = model.encoder.encoder.layer
-    last_norm = copy.deepcopy(stack[-1].output.LayerNorm)
-    while len(stack) < layers:
-        stack[-1].output.LayerNorm.reset_parameters()
-        stack.append(idle := copy.deepcopy(stack[-1]))
-        for block in (idle.attention.output, idle.output):
-            block.dense.weight.zero_()
-            block.dense.bias.zero_()
-            block.LayerNorm.reset_parameters()
-    stack[-1].output.LayerNorm = last_norm
-    model.config.encoder_config.num_hidden_layers = len(stack)
-    save_pretrained(model, processor, target, half=True, code=False)
 
 
 def _list_problem(count: int) -> str:

@@ -18,7 +18,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 def model_options(command: Command) -> Command:
     revision = click.option("--revision", help="Branch, tag or commit of a Hub model.")
-    model = click.option("--model", help="A checkpoint folder or a Hub id. Default: the bundled model.")
+    model = click.option("--model", help="`small` or another bundled model, a checkpoint folder or a Hub id.")
     return model(revision(command))
 
 

@@ -78,18 +78,20 @@ def evaluate(
         from ..evaluation.results import write_result
         from ..evaluation.scoring import judge, summarize
         from ..loading import load_solver
-        from ..solving.locating import TRAINING_NAME, locate, read_json
+        from ..reading.language import detect_language
+        from ..solving.locating import TRAINING_NAME, best_for, locate, read_json
 
         form = format_of(output or "") or "jsonl"
-        folder = locate(model, revision)
-        known = results_dir is not None or (folder / TRAINING_NAME).exists()
-        training = read_json(folder / TRAINING_NAME) if known else {}
-        left_out = {}
+        solver = load_solver(model, revision, reference)
+        left_out, training = {}, {}
         if source is None:
             from ..data.benchmarks.registry import trained_on
 
             golds = _load(str(dataset), split, fold, data_dir)
             rows = [Row(0, gold["problem"], {name: gold[name] for name in gold if name != "problem"}) for gold in golds]
+            folder = locate(model or best_for(detect_language(golds[0]["problem"])), revision)
+            if results_dir is not None or (folder / TRAINING_NAME).exists():
+                training = read_json(folder / TRAINING_NAME)
             if trained_on(training.get("settings", {}), str(dataset), split, fold):
                 if results_dir is not None:
                     raise MwpError(f"the model was trained on these {dataset} problems, so they give no test result")
@@ -102,7 +104,7 @@ def evaluate(
         if not rows:
             raise MwpError("there is no problem to evaluate on")
         outcomes, records = [], []
-        solutions = with_progress(solve_rows(load_solver(folder, reference=reference), rows), len(rows))
+        solutions = with_progress(solve_rows(solver, rows), len(rows))
         for solution, gold in zip(solutions, golds, strict=True):
             if (fault := gold.get("fault")) is None:
                 outcomes.append(judge(solution, gold))

@@ -8,13 +8,15 @@ from itertools import islice
 from tqdm import tqdm
 
 from ..solving.solution import Solution
-from ..solving.solver import Solver
+from ..solving.solver import BaseSolver
 from .rows import Row
 
 CHUNK = 512  # rows held at once, and sorted by length together
 
 
-def solve_rows(solver: Solver, rows: Iterable[Row], top_k: int = 1, min_confidence: float = 0.0) -> Iterator[Solution]:
+def solve_rows(
+    solver: BaseSolver, rows: Iterable[Row], top_k: int = 1, min_confidence: float = 0.0
+) -> Iterator[Solution]:
     """One solution for each row, in order. An error starts with the row's line number, if it has one."""
     rows = iter(rows)
     while chunk := list(islice(rows, CHUNK)):

@@ -18,7 +18,7 @@ from ..solving.features import LANGUAGE_NAMES
 from ..solving.solution import DOUBTFUL_BELOW
 from .examples import CardExample, solve_examples
 from .scores import GROUPS, Score, find_scores
-from .training_data import Training, origin, stages, titles, training_sources, validation_sources
+from .training_data import Training, first_of_its_encoder, origin, stages, titles, training_sources, validation_sources
 
 HUB_DATASETS = {"gsm8k": "openai/gsm8k", "mathqa": "allenai/math_qa"}  # those that their makers keep on the Hub
 TAGS = [TASK, "math", "deep-sets", "custom_code", "endpoints-template"]
@@ -26,7 +26,7 @@ TAGS = [TASK, "math", "deep-sets", "custom_code", "endpoints-template"]
 
 def _base_model(model: MwpModel, training: Training | None) -> str | None:
     """The encoder's Hub id; None for one that came from a folder."""
-    settings = stages(training)[0]["settings"] if training else {}
+    settings = first_of_its_encoder(training)["settings"] if training else {}
     name = model.config.encoder_config.name_or_path
     if not settings.get("start_from"):  # such a run ignores its recipe's encoder
         name = settings.get("encoder", name)
@@ -63,7 +63,7 @@ def _eval_result(score: Score) -> EvalResult:
 def write_card(name: str, model: MwpModel, processor: MwpProcessor, training: Training | None, results: Path) -> str:
     """The text of README.md. `name` is what its code samples load."""
     runs = stages(training) if training else []
-    encoder_licence = runs[0].get("encoder_licence") if runs else None
+    encoder_licence = first_of_its_encoder(training).get("encoder_licence") if training else None
     sources = training_sources(training) if training else {}
     trained = {source.partition(":")[0] for source in training["sources"]} if training else set()
     scores = find_scores(results, training) if training else []

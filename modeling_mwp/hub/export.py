@@ -7,7 +7,7 @@ from ..atomic import staging
 from ..errors import MwpError
 from ..remote_code import save_code
 from ..resources import HUB_CARD, RESULTS
-from ..solving.locating import TRAINING_NAME, WEIGHTS_NAME, locate
+from ..solving.locating import INDEX_NAME, TRAINING_NAME, WEIGHTS_NAME, locate, read_json, weight_files
 
 ENDPOINT_FILES = ("handler.py", "requirements.txt")
 
@@ -31,7 +31,7 @@ def export(
     """Fills a new or empty folder, and returns its files. No file is ever replaced.
 
     Args:
-        model: A checkpoint folder or a Hub id. By default the bundled model.
+        model: A checkpoint folder, a bundled model's name or a Hub id. By default the small bundled model.
         name: What the card's code samples load. By default the folder's name.
         results: The folder of result files. By default the project's own.
     """
@@ -39,7 +39,7 @@ def export(
     source = locate(model, revision)
 
     # Only now the slow imports, so that a mistake above is reported at once.
-    from ..checkpoints import load_pretrained, save_pretrained, write_json
+    from ..checkpoints import load_pretrained, mark_eight_bit, save_pretrained, write_json
     from .card import write_card
     from .training_data import read_training, without_folders
 
@@ -52,8 +52,13 @@ def export(
     with staging(folder) as drafts:
         save_pretrained(loaded, processor, drafts)
         save_code(drafts, "loading")  # for the handler
-        for file in (source / WEIGHTS_NAME, *(HUB_CARD / file for file in ENDPOINT_FILES)):  # float16 weights stay so
+        (drafts / WEIGHTS_NAME).unlink()  # the weights stay as they were stored
+        weights = weight_files(source)
+        index = [] if weights == [source / WEIGHTS_NAME] else [source / INDEX_NAME]
+        for file in (*weights, *index, *(HUB_CARD / file for file in ENDPOINT_FILES)):
             shutil.copyfile(file, drafts / file.name)
+        if read_json(source / "config.json").get("eight_bit"):
+            mark_eight_bit(drafts)
         if training:
             write_json(drafts / TRAINING_NAME, training)
         (drafts / "README.md").write_text(card, encoding="utf-8")

@@ -8,7 +8,8 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from ..data.benchmarks.registry import BENCHMARKS
-from ..data.schema import HELD_OUT
+from ..data.notes import NOTED
+from ..data.schema import HALVES, HELD_OUT
 from ..errors import MwpError
 from ..solving.locating import TRAINING_NAME, read_json
 
@@ -48,6 +49,14 @@ EXTRA = {
     "asdiv-rest-validation": Origin("ASDiv outside ASDiv-A (half)", "Miao et al. 2020", "CC BY-NC 4.0"),
     "edumath-validation": Origin("EDUMATH (a sample)", "Christ et al. 2025", "GPL-3.0"),
     "bdci-validation": Origin("CCF BDCI 2020 (a sample)", "CCF BDCI 2020", "none stated"),
+    "tinygsm": Origin("TinyGSM (a prepared copy of a filtered sample)", "Liu et al. 2023; Thomas Nguyen", "MIT"),
+    "paramawps": Origin("ParaMAWPS (a prepared copy)", "Raiyan et al. 2023", "MIT"),
+    "gsm8k-zh": Origin(
+        "GSM8K in Chinese (a prepared copy)", "Cobbe et al. 2021; Chen et al. 2023; Zhu et al. 2024", "none stated"
+    ),
+    "cm17k-hmwp": Origin("CM17K and HMWP (a prepared copy)", "Qin et al. 2020, 2021", "none stated"),
+    "unbiased-mwp": Origin("UnbiasedMWP (a prepared copy)", "Yang et al. 2022", "none stated"),
+    "bdci": Origin("CCF BDCI 2020 (a prepared copy)", "CCF BDCI 2020", "none stated"),
 }
 
 
@@ -76,7 +85,12 @@ def without_folders(value: Any, numbers: dict[str, int]) -> Any:
 
 def origin(source: str) -> Origin:
     """Who made a source that a recipe names, and on what terms. A user's file is named without its folder."""
-    name, _, part = source.removesuffix(HELD_OUT).partition(":")
+    name, _, part = (source.rpartition(":")[0] if source.endswith((HELD_OUT, *HALVES)) else source).partition(":")
+    if name == "notes" and (noted := NOTED.get(part.partition("/")[0])):
+        base = origin(noted)
+        return Origin(
+            f"{base.title}, with notes", f"{base.made_by}; **model-written** workings and changes", base.licence
+        )
     if name in BENCHMARKS:
         benchmark = BENCHMARKS[name]
         return Origin(f"{benchmark.title} ({part or 'train'})", benchmark.credit, benchmark.licence)
@@ -92,8 +106,13 @@ def origin(source: str) -> Origin:
 
 
 def stages(training: Training) -> list[Training]:
-    """The run and those on record that it went on from, earliest first."""
+    """The run and those on record that it went on from or had as its teacher, earliest first."""
     return [*(stages(training["earlier"]) if training.get("earlier") else []), training]
+
+
+def first_of_its_encoder(training: Training) -> Training:
+    """The stage in which the checkpoint's encoder was first trained. A teacher has another encoder."""
+    return [run for index, run in enumerate(stages(training)) if not index or run["settings"].get("teacher")][-1]
 
 
 def training_sources(training: Training) -> dict[Origin, str]:
@@ -114,7 +133,11 @@ def training_sources(training: Training) -> dict[Origin, str]:
 
 
 def titles(names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys("a held-out part of " * name.endswith(HELD_OUT) + origin(name).title for name in names))
+    parts = (
+        "a held-out part of " * name.endswith(HELD_OUT) + "half of " * name.endswith(HALVES) + origin(name).title
+        for name in names
+    )
+    return list(dict.fromkeys(parts))
 
 
 def validation_sources(training: Training) -> list[str]:

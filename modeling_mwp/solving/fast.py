@@ -2,17 +2,16 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from threading import Lock
-
-import numpy as np
 
 from ..settings import Settings
 from .features import Batch
 from .graphs import GraphRuntime, Graphs, open_graph
 from .search import Derivation, Found, search
+from .weights import Weights
 
 BATCH_TOKENS = 448  # small enough to stay in a core's cache
 CLOSE_CALL = 0.75  # a runner-up with this share of the best answer's probability could win without rounding
@@ -33,7 +32,7 @@ def thread_count() -> int:
 class FastModel:
     """Threads share one batch's encoder pass, or, given many batches, each takes whole batches, which scales better."""
 
-    def __init__(self, graphs: Graphs, weights: Mapping[str, np.ndarray], settings: Settings) -> None:
+    def __init__(self, graphs: Graphs, weights: Weights, settings: Settings) -> None:
         self.settings, self.threads, self.words = settings, thread_count(), weights[graphs.words]
         self._open, self._lock = partial(open_graph, graphs, weights=weights), Lock()
         self.is_wide = settings.decoder_size >= WIDE

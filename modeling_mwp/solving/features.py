@@ -106,15 +106,16 @@ class Featurizer:
 
     def prepare(self, text: str) -> list[Prepared]:
         """For each question of the text, what the model needs; or the solution or refusal, where it has no say."""
-        return [self._prepare(text, part) for part in read_parts(text, self.question, self.settings.units)]
+        return [self.prepare_part(text, part) for part in self.read_parts(text)]
 
-    def _prepare(self, text: str, part: Problem | Unreadable) -> Prepared:
-        if isinstance(part, Unreadable):
-            return refusal(text, part.error, part.question)
+    def read_parts(self, text: str) -> list[Problem | Unreadable]:
+        return read_parts(text, self.question, self.settings.units)
+
+    def prepare_part(self, text: str, part: Problem | Unreadable) -> Prepared:
+        if not isinstance(settled := without_model(text, part), Problem):
+            return settled
         try:
-            if part.written is not None:
-                return written_solution(part, part.written)
-            problem = self._for_this_model(part)
+            problem = self._for_this_model(settled)
             return problem, self.features(problem)
         except ProblemError as error:
             return refusal(text, error)
@@ -191,6 +192,16 @@ class Featurizer:
         if forms and self.settings.answer_form:
             arrays |= pad_forms(forms, arrays["quantity_positions"].shape[1], arrays["input_ids"].shape[1])
         return arrays
+
+
+def without_model(text: str, part: Problem | Unreadable) -> Problem | Solution:
+    """The solution or refusal of a question in which no model has a say; else the question itself."""
+    if isinstance(part, Unreadable):
+        return refusal(text, part.error, part.question)
+    try:
+        return part if part.written is None else written_solution(part, part.written)
+    except ProblemError as error:
+        return refusal(text, error)
 
 
 def collate(batch: Sequence[Features]) -> dict[str, np.ndarray]:

@@ -16,9 +16,9 @@ from ..errors import MwpError
 from ..settings import Settings
 from ..telemetry import onnx_runtime
 from .locating import GRAPHS_NAME
+from .weights import Rounded, Weights
 
 VERSION = 3  # of what the graphs take and give
-WEIGHT_LEVELS = 64  # more would overflow the 16-bit sums of CPUs that have no int8 instructions
 STATE = ("question", "taken", "vectors", "values", "present", "parts", "gates", "text")
 _NO_PART_OF_A_GRAPH = {
     "format_version",
@@ -80,15 +80,15 @@ class Graphs:
             raise MwpError(f"{path} is damaged: {error}") from None
 
 
-def _in_form(weight: np.ndarray, form: str) -> np.ndarray:
-    weight = weight.astype(np.float32, copy=False)
+def _in_form(weight: np.ndarray | Rounded, form: str) -> np.ndarray:
     if form in ("int8", "sizes"):
-        sizes = abs(weight).max(1).clip(1e-12) / WEIGHT_LEVELS
-        weight = sizes if form == "sizes" else np.rint(weight / sizes[:, None]).astype(np.int8)
-    return np.ascontiguousarray(weight.T if form else weight)
+        array = Rounded.of(weight).sizes if form == "sizes" else Rounded.of(weight).levels
+    else:
+        array = (weight[:] if isinstance(weight, Rounded) else weight).astype(np.float32, copy=False)
+    return np.ascontiguousarray(array.T if form else array)
 
 
-def open_graph(graphs: Graphs, name: str, weights: Mapping[str, np.ndarray], threads: int) -> Callable[..., list[Any]]:
+def open_graph(graphs: Graphs, name: str, weights: Weights, threads: int) -> Callable[..., list[Any]]:
     """The graph as a function of named arrays. It takes those that it needs."""
     if (runtime := onnx_runtime()) is None:
         raise MwpError("the exported graphs need onnxruntime: run `pip install onnxruntime`")
@@ -114,7 +114,7 @@ def open_graph(graphs: Graphs, name: str, weights: Mapping[str, np.ndarray], thr
 class GraphRuntime:
     """See `search.Runtime`."""
 
-    words: np.ndarray
+    words: np.ndarray | Rounded
     encoding: Callable[..., list[Any]]
     proposing: Callable[..., list[Any]]
     advancing: Callable[..., list[Any]]

@@ -1,6 +1,7 @@
 """Finding a checkpoint's folder and checking its files, without the slow import of transformers."""
 
 import json
+import os
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,10 @@ from ..settings import MODEL_TYPE, check_format
 from ..telemetry import silence_the_hub
 
 BUNDLED = Path(__file__).parents[1] / "pretrained"
+BUNDLED_MODELS = {"small": BUNDLED}
+DEFAULT_NAME = os.path.join(BUNDLED, "")  # noqa: PTH118  # by this spelling a pipeline knows that no model was named
 WEIGHTS_NAME = "model.safetensors"
+INDEX_NAME = f"{WEIGHTS_NAME}.index.json"
 GRAPHS_NAME = "graphs.zip"
 TRAINING_NAME = "training.json"
 
@@ -33,6 +37,22 @@ def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
+def best_for(language: str) -> Path:
+    """The most accurate bundled checkpoint for a language."""
+    return BUNDLED_MODELS.get(f"large-{language}", BUNDLED)
+
+
+def weight_files(folder: Path) -> list[Path]:
+    """The one file of weights, or its shards."""
+    if (folder / WEIGHTS_NAME).exists() or not (folder / INDEX_NAME).exists():
+        return [folder / WEIGHTS_NAME]
+    shards = read_json(folder / INDEX_NAME).get("weight_map")
+    names = sorted(set(map(str, shards.values()))) if isinstance(shards, dict) else []
+    if not names or any(Path(name).name != name for name in names):
+        raise MwpError(f"{folder / INDEX_NAME} is damaged: it must name files of its own folder")
+    return [folder / name for name in names]
+
+
 def _check_config(folder: Path, name: object) -> None:
     config = read_json(folder / "config.json")
     if config.get("model_type") != MODEL_TYPE:
@@ -49,7 +69,7 @@ def _download(name: str, revision: str | None) -> Path:
     try:
         folder = Path(hf_hub_download(name, "config.json", revision=revision)).parent
         _check_config(folder, name)
-        files = ["*config.json", "tokenizer.json", WEIGHTS_NAME, TRAINING_NAME, GRAPHS_NAME]
+        files = ["*config.json", "tokenizer.json", "model*.safetensors", INDEX_NAME, TRAINING_NAME, GRAPHS_NAME]
         return Path(snapshot_download(name, revision=folder.name, allow_patterns=files, ignore_patterns="*/*"))
     except errors.HFValidationError:
         raise MwpError(f"there is no model folder {name}") from None
@@ -68,12 +88,13 @@ def _download(name: str, revision: str | None) -> Path:
 
 
 def locate(model: str | Path | None = None, revision: str | None = None) -> Path:
-    """The folder of a sound checkpoint: the bundled one, a local one, or one from the Hub (`ORG/NAME[@REVISION]`).
+    """The folder of a sound checkpoint: a local one, a bundled one, or one from the Hub (`ORG/NAME[@REVISION]`).
 
-    The word `bundled` names the bundled one too, unless it is a folder's name.
+    With no `model`, the small bundled one.
     """
-    bundled = model in ("bundled", "small") and not Path(str(model)).is_dir()
-    folder = BUNDLED if model is None or bundled else Path(model).expanduser()
+    folder = BUNDLED if model is None else Path(model).expanduser()
+    if model in BUNDLED_MODELS and not (folder / "config.json").exists():
+        folder = BUNDLED_MODELS[str(model)]
     if folder.is_file():
         raise MwpError(f"{folder} is a file; a model is the folder that holds config.json")
     if folder.is_dir():
@@ -83,14 +104,16 @@ def locate(model: str | Path | None = None, revision: str | None = None) -> Path
         name, _, suffix = model.partition("@")
         folder = _download(name, revision or suffix or None)
     else:
-        raise MwpError(f"there is no model folder {folder}")
+        raise MwpError(f"there is no model folder {folder}, and the bundled models are {', '.join(BUNDLED_MODELS)}")
 
     _check_config(folder, model)
     check_format(read_json(folder / "processor_config.json").get("format_version"))
-    try:
-        with safe_open(folder / WEIGHTS_NAME, "np"):
-            return folder
-    except FileNotFoundError:
-        raise MwpError(f"{folder} is not a whole checkpoint: it has no {WEIGHTS_NAME}") from None
-    except (OSError, SafetensorError) as error:
-        raise MwpError(f"the weights file {folder / WEIGHTS_NAME} is damaged: {error}") from None
+    for path in weight_files(folder):
+        try:
+            with safe_open(path, "np"):
+                continue
+        except FileNotFoundError:
+            raise MwpError(f"{folder} is not a whole checkpoint: it has no {path.name}") from None
+        except (OSError, SafetensorError) as error:
+            raise MwpError(f"the weights file {path} is damaged: {error}") from None
+    return folder

@@ -105,7 +105,7 @@ def test_save_and_load_give_the_same_outputs(settings, tmp_path):
 
 
 def test_half_precision_weights_load_as_float32(tmp_path):
-    save_pretrained(*tiny(), tmp_path, half=True)
+    save_pretrained(*tiny(), tmp_path, bits=16)
     assert AutoModel.from_pretrained(tmp_path).dtype == torch.float32
 
 

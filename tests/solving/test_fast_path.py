@@ -14,7 +14,6 @@ from modeling_mwp.network.stages import Stages
 from modeling_mwp.solving.fast import FastModel
 from modeling_mwp.solving.graphs import Graphs
 from modeling_mwp.solving.locating import BUNDLED, GRAPHS_NAME, read_json
-from timing.solving import save_deepened
 
 SIZES = {"hidden_size": 64, "num_hidden_layers": 2, "num_attention_heads": 4, "intermediate_size": 96}
 ENCODERS = {
@@ -45,7 +44,7 @@ def arrays(batch):
 def test_any_encoder_trains_and_runs_on_both_paths_whatever_the_batch(kind, tmp_path):
     _, processor = tiny()
     encoder = AutoConfig.for_model(kind, vocab_size=len(processor.tokenizer), **SIZES, **ENCODERS[kind])
-    model = MwpModel(MwpConfig(encoder_config=encoder, decoder_size=32, mark_question=True)).eval()
+    model = MwpModel(MwpConfig(encoder_config=encoder, decoder_size=32, mark_question=True, attention_blocks=1)).eval()
     save_pretrained(*overfit(model, processor, updates=60), tmp_path)
     assert fast_model(tmp_path)
     assert [one.steps for one in solve(TEXTS, tmp_path)] == [
@@ -65,11 +64,11 @@ def trained():
 
 
 def test_fast_and_reference_paths_give_the_same_steps(trained, tmp_path):
-    save_pretrained(*trained, tmp_path / "model", half=True)
-    save_deepened(tmp_path / "model", tmp_path / "deep", 3)
+    save_pretrained(*trained, tmp_path / "model", bits=16)
+    save_pretrained(*trained, tmp_path / "rounded", bits=8)
     assert fast_model(tmp_path / "model")
     expected = solve(TEXTS, tmp_path / "model", reference=True)
-    for folder in ("model", "deep"):
+    for folder in ("model", "rounded"):
         for fast, reference in zip(solve(TEXTS, tmp_path / folder), expected, strict=True):
             assert fast.steps == reference.steps
             assert fast.confidence == pytest.approx(reference.confidence, abs=0.02)

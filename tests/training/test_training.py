@@ -201,19 +201,19 @@ def test_fine_tuning_starts_from_a_checkpoint(recipe, finished, tmp_path):
     assert solve(TEXTS[4], tmp_path).answer == 37
 
 
-def test_bundled_names_the_bundled_model_and_is_recorded_as_that_word(tmp_path, monkeypatch):
+def test_small_names_the_bundled_model_and_is_recorded_as_that_word(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("mine.toml").write_text("start_from = 'bundled'\ngenerated = 2\nheld_out = 2\nprecision = 'float32'")
+    Path("mine.toml").write_text("start_from = 'small'\ngenerated = 2\nheld_out = 2\nprecision = 'float32'")
     assert run("--recipe", "mine.toml").exit_code == 0
     record = json.loads(Path("runs/mine-seed0/training.json").read_text())
-    assert record["settings"]["start_from"] == "bundled"
+    assert record["settings"]["start_from"] == "small"
     assert record["earlier"] == json.loads((BUNDLED / "training.json").read_text())
 
 
-def test_a_folder_named_bundled_comes_before_the_bundled_model(finished, tmp_path, monkeypatch):
+def test_a_checkpoint_named_small_comes_before_the_bundled_model(finished, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("bundled").symlink_to(finished)
-    assert locate("bundled").resolve() == finished.resolve()
+    Path("small").symlink_to(finished)
+    assert locate("small").resolve() == finished.resolve()
 
 
 def test_built_in_recipes_are_found_from_any_folder(tmp_path, monkeypatch):

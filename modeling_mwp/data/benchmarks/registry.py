@@ -159,7 +159,8 @@ BENCHMARKS: Mapping[str, Benchmark] = {
 
 def trained_on(settings: Mapping[str, Any], dataset: str, split: str = "test", fold: int | None = None) -> bool:
     """Whether a run with these recipe `settings` trained on problems of this split; with no `fold`, of any fold."""
-    trained = {name.partition(":")[0] for name in settings.get("train", ())}
+    mixtures = [settings, *settings.get("rounds", ())]
+    trained = {name.partition(":")[0] for mixture in mixtures for name in mixture.get("train", ())}
     if "svamp" in trained and dataset in ("mawps", "asdiv-a"):  # SVAMP's training split is made of these two
         return True
     other_folds = BENCHMARKS[dataset].cross_validated and (fold is None or fold != settings.get("fold"))

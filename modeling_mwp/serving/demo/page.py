@@ -10,7 +10,7 @@ import gradio as gr
 from ...data.output import Format
 from ...errors import MwpError
 from ...solving.features import LANGUAGE_NAMES
-from ...solving.solver import Solver
+from ...solving.solver import BaseSolver
 from .examples import examples_in
 from .markup import tag
 from .rendering import render_answers, render_error, render_hint, render_solution
@@ -22,8 +22,8 @@ NO_FILE = "Upload a worksheet as text, or an Excel, CSV, TSV, JSON Lines or JSON
 READY = "Press “Solve the file”."
 
 
-def build_page(solver: Solver) -> gr.Blocks:
-    languages = " or ".join(LANGUAGE_NAMES[code] for code in solver.featurizer.languages)
+def build_page(solver: BaseSolver) -> gr.Blocks:
+    languages = " or ".join(LANGUAGE_NAMES[code] for code in solver.languages)
     tagline = f"A math word problem in {languages} goes in. The model picks the steps, and the arithmetic is exact."
     with gr.Blocks(title="mwp-deepsets", analytics_enabled=False, delete_cache=(HOUR, HOUR)) as page:
         _html(tag("div.mwp.masthead", tag("h1", "mwp-deepsets"), tag("p", tagline)))
@@ -38,7 +38,7 @@ def _html(markup: str, name: str | None = None) -> gr.HTML:
     return gr.HTML(markup, elem_id=name, apply_default_css=False, js_on_load=None)
 
 
-def _problem_tab(solver: Solver) -> None:
+def _problem_tab(solver: BaseSolver) -> None:
     def solve(text: str | None) -> str:
         if not text or text.isspace():
             return render_hint(NO_PROBLEM)
@@ -47,7 +47,7 @@ def _problem_tab(solver: Solver) -> None:
     def pick(text: str) -> tuple[str, str]:
         return text, solve(text)
 
-    examples = examples_in(solver.featurizer.languages)
+    examples = examples_in(solver.languages)
     opening = examples[0].text if examples else ""
     with gr.Row():
         with gr.Column(scale=1, min_width=300):
@@ -66,7 +66,7 @@ def _problem_tab(solver: Solver) -> None:
         )
 
 
-def _file_tab(solver: Solver) -> None:
+def _file_tab(solver: BaseSolver) -> None:
     def solve_file(
         upload: str | None,
         column: str | None,

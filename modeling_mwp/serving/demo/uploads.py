@@ -10,7 +10,7 @@ from ...data.output import Format, atomic_output, write_records
 from ...data.solving import solve_rows
 from ...errors import MwpError
 from ...solving.solution import Solution
-from ...solving.solver import Solver
+from ...solving.solver import BaseSolver
 
 PREVIEW_ROWS = 10
 TOP_K = 3  # for typed problems too: it widens the search, and both tabs should give one answer
@@ -35,7 +35,7 @@ class Answers:
 
 
 def answer_file(
-    solver: Solver, upload: Path, column: str | None, form: Format, folder: Path, progress: Callable[[int], object]
+    solver: BaseSolver, upload: Path, column: str | None, form: Format, folder: Path, progress: Callable[[int], object]
 ) -> Answers:
     """Writes the answers into `folder`, and now and then tells `progress` how many there are so far."""
     answers = Answers(folder / f"{upload.stem[:50]}-answers.{form}")
