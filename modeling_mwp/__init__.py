@@ -8,20 +8,22 @@ from .errors import MwpError, needing_extras
 from .registration import register_with_transformers
 
 if TYPE_CHECKING:
-    from .api import solve
+    from .api import check, practice, solve
     from .configuration import MwpConfig
     from .modeling import MwpModel
     from .processing import MwpProcessor
     from .solving.solution import Solution
+    from .tutoring.verdict import Verdict
 
-__all__ = ["MwpConfig", "MwpError", "MwpModel", "MwpProcessor", "Solution", "solve"]
+__all__ = ["MwpConfig", "MwpError", "MwpModel", "MwpProcessor", "Solution", "Verdict", "check", "practice", "solve"]
 
 _MODULES = {
     "MwpConfig": "configuration",
     "MwpModel": "modeling",
     "MwpProcessor": "processing",
     "Solution": "solving.solution",
-    "solve": "api",
+    "Verdict": "tutoring.verdict",
+    **dict.fromkeys(("check", "practice", "solve"), "api"),
 }
 
 

@@ -1,4 +1,4 @@
-"""`solve`, the short way in."""
+"""`solve`, `check` and `practice`, the short ways in."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Any, overload
 from .errors import MwpError
 from .loading import load_solver
 from .solving.solution import Solution
+from .tutoring.verdict import Verdict
 
 
 @overload
@@ -34,9 +35,40 @@ def solve(  # type: ignore[misc]
     """
     if isinstance(problems, bytes | Mapping) or not isinstance(problems, Iterable):
         raise MwpError(f"problems is of type {type(problems).__name__}; expected a string or a list of strings")
-    if not isinstance(model, str | Path | None):
-        raise MwpError(f"model is of type {type(model).__name__}; expected a checkpoint folder or a Hub id")
     solver = load_solver(model, revision, reference)
     if isinstance(problems, str):
         return solver.solve([problems], top_k, min_confidence)[0]
     return solver.solve(list(problems), top_k, min_confidence)
+
+
+def _check_problem(problem: object) -> None:
+    if not isinstance(problem, str):
+        raise MwpError(f"the problem is of type {type(problem).__name__}; expected a string")
+
+
+def check(problem: str, response: str, key: object = None, model: str | Path | None = None, **options: Any) -> Verdict:
+    """Marks what a pupil typed: an answer, with or without working.
+
+    Args:
+        key: The right answer, or a list with one for each question. Without it the solver's own is used, and where that
+            is in doubt the verdict is "cannot tell".
+        options: `revision` and `reference`, as for `solve`.
+    """
+    from .tutoring.marking import TOP_K, mark  # only now, so that `solve` starts sooner
+
+    _check_problem(problem)
+    return mark(load_solver(model, **options).solve([problem], TOP_K)[0], response, key)
+
+
+def practice(
+    problem: str, count: int = 10, seed: int = 0, model: str | Path | None = None, **options: Any
+) -> list[Solution]:
+    """The same problem with other numbers and names, each solved. Raises `MwpError` if its solution is doubtful.
+
+    Args:
+        options: `revision` and `reference`, as for `solve`.
+    """
+    from .tutoring.practice import make_practice
+
+    _check_problem(problem)
+    return make_practice(load_solver(model, **options), problem, count, seed)

@@ -69,6 +69,8 @@ def load_checkpoint(model: str | Path | None = None, revision: str | None = None
 
 def load_solver(model: str | Path | None = None, revision: str | None = None, reference: bool = False) -> BaseSolver:
     """The named checkpoint. With none, each question goes to the most accurate bundled model for its language."""
+    if not isinstance(model, str | Path | None):
+        raise MwpError(f"model is of type {type(model).__name__}; expected a checkpoint folder or a Hub id")
     if model is None and revision is None:
         return SolverByLanguage(lambda language: load_checkpoint(best_for(language), reference=reference))
     return load_checkpoint(model, revision, reference)

@@ -3,6 +3,8 @@
 import io
 import logging
 import os
+import re
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +25,23 @@ def model_options(command: Command) -> Command:
 
 
 reference_option = click.option("--reference", is_flag=True, help="Use the plain float32 path, not the fast one.")
+
+# A problem or a response may start with a minus sign, and must not then be read as short options.
+VERBATIM = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def refuse_stray_option(*arguments: str | None) -> None:
+    for argument in arguments:
+        if argument == "-h":
+            click.echo(click.get_current_context().get_help())
+            sys.exit(0)
+        if argument is not None and re.fullmatch(r"--?[A-Za-z][\w-]*(=.*)?", argument):
+            raise click.NoSuchOption(argument)
+
+
+def stop_cleanly() -> None:
+    """So that SIGTERM leaves no partial file behind."""
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
 
 
 class _PrintableFormatter(logging.Formatter):

@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
+from .check import check
 from .demo import demo
 from .evaluate import evaluate
 from .export import export
+from .practice import practice
 from .publish import publish
 from .solve import solve
 from .train import train
@@ -27,5 +29,5 @@ def mwp() -> None:
     """
 
 
-for command in (solve, evaluate, train, export, publish, demo):
+for command in (solve, check, practice, evaluate, train, export, publish, demo):
     mwp.add_command(command)

@@ -1,7 +1,5 @@
 """`mwp solve`."""
 
-import re
-import signal
 import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
@@ -12,18 +10,22 @@ from ..data.files import Row, read_rows
 from ..data.output import FORMATS, atomic_output, format_of, printable, write_records
 from ..limits import MAX_TOP_K
 from ..solving.solution import Solution
-from .common import model_options, reference_option, reporting
+from .common import VERBATIM, model_options, reference_option, refuse_stray_option, reporting, stop_cleanly
 
 
-def _write_text(solutions: Iterable[Solution], stream: TextIO, from_file: bool) -> None:
+def write_text(solutions: Iterable[Solution], stream: TextIO, with_problems: bool, explain: bool = False) -> None:
     for number, solution in enumerate(solutions):
-        if from_file:
+        if with_problems:
             stream.write("\n" * bool(number) + f"Problem: {printable(' '.join(solution.problem.split()))}\n")
-        stream.write(printable(str(solution), keep="\n") + "\n")
+        lines = (
+            [*solution.explain(), *(f"Warning: {one}" for one in solution.warnings)]
+            if explain
+            else str(solution).split("\n")
+        )
+        stream.writelines(printable(line) + "\n" for line in lines)
 
 
-# A problem may start with a minus sign, and must not then be read as short options.
-@click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.command(context_settings=VERBATIM)
 @click.argument("text", required=False)
 @click.option("--input", "source", metavar="FILE", help="Text, CSV, TSV, .xlsx or JSON (Lines); - for standard input.")
 @click.option("--format", "form", type=click.Choice(["text", *FORMATS]), help="Default: by --output, else text.")
@@ -31,6 +33,7 @@ def _write_text(solutions: Iterable[Solution], stream: TextIO, from_file: bool) 
 @click.option("--column", help="The field that holds the problem. Default: problem, question or text.")
 @click.option("--top-k", type=click.IntRange(1, MAX_TOP_K), default=1, help="Give up to this many different answers.")
 @click.option("--min-confidence", type=click.FloatRange(0, 1), default=0.0, help="Abstain below this confidence.")
+@click.option("--explain", is_flag=True, help="Give the working in sentences that a child can read.")
 @model_options
 @reference_option
 def solve(
@@ -41,21 +44,18 @@ def solve(
     column: str | None,
     top_k: int,
     min_confidence: float,
+    explain: bool,
     model: str | None,
     revision: str | None,
     reference: bool,
 ) -> None:
     """Solve the problem TEXT, or each problem in a file."""
-    if text == "-h":
-        click.echo(click.get_current_context().get_help())
-        return
-    if text is not None and re.fullmatch(r"--?[A-Za-z][\w-]*(=.*)?", text):
-        raise click.NoSuchOption(text)
+    refuse_stray_option(text)
     if (text is None) == (source is None):
         raise click.UsageError('Give either a problem in quotes, "TEXT", or --input FILE.')
     if column is not None and source is None:
         raise click.UsageError("--column goes with --input.")
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that no partial file stays behind
+    stop_cleanly()
     failures = 0
 
     def counted(solutions: Iterable[Solution]) -> Iterator[Solution]:
@@ -75,9 +75,10 @@ def solve(
         if source is not None and not stream.isatty():
             solutions = with_progress(solutions)
         if form != "text":
-            write_records((solution.to_dict() for solution in solutions), stream, form)
+            records = (one.to_dict() | ({"explanation": one.explain()} if explain else {}) for one in solutions)
+            write_records(records, stream, form)
         else:
-            _write_text(solutions, stream, from_file=source is not None)
+            write_text(solutions, stream, source is not None, explain)
     if failures and source is not None:
         click.echo(f"{failures:,} of the problems got an error in place of an answer.", err=True)
     sys.exit(1 if failures else 0)

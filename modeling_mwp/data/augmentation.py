@@ -5,6 +5,7 @@ import re
 from functools import cache
 
 from ..reading.language import detect_language
+from ..tutoring.names import NAMES, replace_words, swap_names
 from .generator.grammar import singular
 from .generator.vocabulary import words
 
@@ -38,20 +39,6 @@ def augment(text: str, rng: random.Random) -> str:
     return text
 
 
-def swap_names(text: str, rng: random.Random) -> str:
-    """Each known first name becomes another of the same gender, everywhere."""
-    found, lower = _WORD.findall(text), text.lower()
-    swaps: dict[str, str] = {}
-    for name in dict.fromkeys(found):
-        gender = _genders_by_name().get(name)
-        # A "mary" or a "Marys" would be left behind.
-        if gender and len(re.findall(rf"\b{name.lower()}s?\b", lower)) == found.count(name):
-            other = rng.choice(words(f"{gender}_names"))
-            if other.lower() not in lower and other not in swaps.values():
-                swaps[name] = other
-    return _replace_words(text, swaps)
-
-
 def swap_things(text: str, rng: random.Random) -> str:
     """Each safe noun becomes a like one that the text does not have, in the singular and the plural."""
     found, lower = set(_WORD.findall(text)), text.lower()
@@ -63,7 +50,7 @@ def swap_things(text: str, rng: random.Random) -> str:
             if spare and spellings and spellings <= {*forms, forms[1].capitalize()}:
                 one, many = spare.pop(rng.randrange(len(spare)))
                 swaps |= {forms[0]: one, forms[1]: many, forms[1].capitalize(): many.capitalize()}
-    return _replace_words(text, swaps)
+    return replace_words(text, swaps)
 
 
 def add_irrelevant_sentence(text: str, rng: random.Random) -> str:
@@ -78,7 +65,7 @@ def add_irrelevant_sentence(text: str, rng: random.Random) -> str:
     numbers = [n for tens, row in _FRESH_NUMBERS.items() if tens not in lower for n in row if str(n) not in text]
     if not genders or not numbers:
         return text
-    name, things = rng.choice(words(f"{rng.choice(genders)}_names")), rng.choice(words("unrelated_things"))
+    name, things = rng.choice(NAMES[rng.choice(genders)]), rng.choice(words("unrelated_things"))
     if name.lower() in lower or singular(things) in lower:
         return text
     sentence = f"{name} {rng.choice(words('unrelated_verbs'))} {rng.choice(numbers)} {things}. "
@@ -88,15 +75,6 @@ def add_irrelevant_sentence(text: str, rng: random.Random) -> str:
 
 
 @cache
-def _genders_by_name() -> dict[str, str]:
-    return {name: gender for gender in _GENDERS for name in words(f"{gender}_names")}
-
-
-@cache
 def _thing_groups() -> list[list[tuple[str, str]]]:
     """Singulars and plurals. The nouns of a group take the same article, so "an apple" never becomes "an pear"."""
     return [[(singular(noun), noun) for noun in group.split("/")] for group in words("swappable_things")]
-
-
-def _replace_words(text: str, swaps: dict[str, str]) -> str:
-    return _WORD.sub(lambda match: swaps.get(match[0], match[0]), text) if swaps else text

@@ -12,7 +12,7 @@ from datasets import Dataset
 from ..algebra.expression import evaluate
 from ..algebra.parsing import parse_equation
 from ..errors import MwpError, ProblemError
-from .keys import read_any_key
+from ..tutoring.keys import read_any_key
 from .report import Report, SplitReport
 from .schema import BAD_EQUATION, KeyedProblem, to_dataset
 

@@ -7,7 +7,7 @@ import re
 import stat
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal, TextIO, get_args
@@ -102,8 +102,13 @@ def _status(path: str, standard: TextIO) -> os.stat_result | None:
     return None
 
 
-def write_records(records: Iterable[Mapping[str, Any]], stream: TextIO, format: Format) -> None:
-    """Write the records in constant memory: JSON as they come, a table once the last has named its columns."""
+def write_records(
+    records: Iterable[Mapping[str, Any]], stream: TextIO, format: Format, columns: Sequence[str] = CSV_COLUMNS
+) -> None:
+    """Write the records in constant memory: JSON as they come, a table once the last has named its columns.
+
+    A table starts with `columns`, which by default are a solution's.
+    """
     if format == "jsonl":
         stream.writelines(_json(record) + "\n" for record in records)
     elif format == "json":
@@ -112,13 +117,13 @@ def write_records(records: Iterable[Mapping[str, Any]], stream: TextIO, format: 
         stream.write("\n]\n")
     elif format in ("csv", "tsv"):
         writer = csv.writer(stream, delimiter="," if format == "csv" else "\t", lineterminator="\n")
-        writer.writerows(map(_inert, cells) for cells in _table(records))
+        writer.writerows(map(_inert, cells) for cells in _table(records, columns))
     elif format != "xlsx":
         raise MwpError(f"unknown format {format!r}; expected one of {', '.join(FORMATS)}")
     elif stream.isatty() or not hasattr(stream, "buffer"):
         raise MwpError("a workbook is not text; name a file for it, as in --output answers.xlsx")
     else:
-        write_workbook(_table(records), stream.buffer)
+        write_workbook(_table(records, columns), stream.buffer)
 
 
 def _json(value: Any) -> str:
@@ -133,33 +138,35 @@ def _finite(value: Any) -> Any:
     return json.loads(plain, parse_constant=str)
 
 
-def _table(records: Iterable[Mapping[str, Any]]) -> Iterator[list[str]]:
+def _table(records: Iterable[Mapping[str, Any]], first: Sequence[str]) -> Iterator[list[str]]:
     """The header, then the cells of each record. A late record can add a column, so the rows wait in a file."""
     names: dict[str, None] = {}
     with tempfile.TemporaryFile("w+", encoding="utf-8") as spool:
         for record in records:
-            extra = {"correct": _cell(record["correct"])} if "correct" in record else {}
+            extra = {"correct": _cell(record["correct"])} if "correct" in record.keys() - {*first} else {}
             extra |= {f"input.{name}": _cell(value) for name, value in (record.get("input") or {}).items()}
             extra |= {name: _cell(record[name]) for name in LAST_COLUMNS[:-1] if name in record}
+            if "explanation" in record:
+                extra["explanation"] = _cell("\n".join(record["explanation"]))
             if record.get("parts"):
                 extra["parts"] = _cell("\n".join(map(_part, record["parts"])))
             names |= dict.fromkeys(extra)
-            spool.write(json.dumps([_fixed_cells(record), extra]) + "\n")
+            spool.write(json.dumps([_fixed_cells(record, first), extra]) + "\n")
         spool.seek(0)
         columns = sorted(names, key=lambda name: LAST_COLUMNS.index(name) if name in LAST_COLUMNS else -1)
-        yield [*CSV_COLUMNS, *map(_cell, columns)]
+        yield [*first, *map(_cell, columns)]
         for fixed, extra in map(json.loads, spool):
             yield [*fixed, *(extra.get(name, "") for name in columns)]
 
 
-def _fixed_cells(record: Mapping[str, Any]) -> list[str]:
+def _fixed_cells(record: Mapping[str, Any], names: Sequence[str]) -> list[str]:
     readable = {
         **record,
         "steps": "; ".join(_step(step, record.get("kind")) for step in record.get("steps") or ()),
         "alternatives": "; ".join(map(_alternative, record.get("alternatives") or ())),
         "warnings": "; ".join(record.get("warnings") or ()),
     }
-    return [_cell(readable.get(name)) for name in CSV_COLUMNS]
+    return [_cell(readable.get(name)) for name in names]
 
 
 def _step(step: Mapping[str, Any], kind: str | None) -> str:
@@ -176,6 +183,8 @@ def _alternative(alternative: Mapping[str, Any]) -> str:
 
 
 def _part(part: Mapping[str, Any]) -> str:
+    if "feedback" in part:  # of a verdict
+        return str(part["feedback"])
     question = " ".join((part["question"] or "").split())
     return f"{question} {'No answer: ' + part['error'] if part['error'] else 'Answer: ' + _alternative(part)}".lstrip()
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from datasets import Dataset
 
-from .keys import Key, read_keyed_rows
+from ..tutoring.keys import Key
+from .keys import read_keyed_rows
 from .report import Report
 from .schema import KeyedProblem, to_dataset
 

@@ -24,10 +24,6 @@ class Row:
     has_semicolons: bool = field(default=False, compare=False)  # as files have where the decimal mark is a comma
 
 
-class Figure(str):
-    """A cell that a workbook holds as a number, so that its point is a decimal point for certain."""
-
-
 def lines_of(stream: TextIO) -> Iterator[str]:
     """Lines from the start, with code fences blanked. Files that were joined have byte-order marks in the middle."""
     stream.seek(0)

@@ -9,7 +9,8 @@ from itertools import islice
 from typing import Any, BinaryIO
 
 from ..errors import MwpError
-from .rows import HEAD_ROWS, Figure, Row, distinct_names
+from ..tutoring.keys import Figure
+from .rows import HEAD_ROWS, Row, distinct_names
 from .table_rows import Record, find_header, read_table
 from .wording import is_problem
 

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from ..data.keys import TOLERANCE, OtherKey, read_any_key
+from ..data.keys import TOLERANCE
 from ..errors import ProblemError
 from ..forms import REASONS
 from ..solving.solution import Solution
+from ..tutoring.keys import OtherKey, read_any_key
 
 BINS = 10
 

@@ -12,12 +12,12 @@ from tqdm import tqdm
 from ..algebra.canonical import equivalent
 from ..algebra.expression import Expression, Number, Operation, evaluate, leaves, operations
 from ..algebra.parsing import parse_equation
-from ..data.keys import Key
 from ..errors import ProblemError
 from ..reading import read_problem
 from ..solving.labelling.alignment import align
 from ..solving.solution import Solution
 from ..solving.solver import Solver
+from ..tutoring.keys import Key
 from .metrics import calibration_error, coverage_curve, is_correct
 
 CHUNK = 512

@@ -54,6 +54,13 @@ def read_parts(text: str, question: QuestionRule = "asking", units: bool = False
     return read
 
 
+def read_quantities(text: str, language: Language) -> tuple[str, list[tuple[Numeral, Quantity]]]:
+    """The clean form of a line that is no problem, such as a pupil's, and its numbers. A sum is not worked out."""
+    clean = normalize_spacing(strip_markup(TrackedText.of(text)))
+    numerals = _find(Passage(clean.string, language, False, True), whole=False)[1]
+    return clean.string, [(numeral, _quantity(text, clean, numeral, True)) for numeral in numerals]
+
+
 def _split(text: str, rule: QuestionRule) -> list[Part]:
     _check(text)
     plain = strip_markup(TrackedText.of(text))

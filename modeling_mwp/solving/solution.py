@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass, field, replace
 from fractions import Fraction
 from typing import Any
 
-from ..algebra.expression import IMPLIED, Source, format_exact
+from ..algebra.expression import Source, format_exact
 from ..algebra.numbers import Value
+from .explanation import explain, hints
 
 DOUBTFUL_BELOW = 0.7
 
@@ -99,11 +100,19 @@ class Solution:
     def to_dict(self) -> dict[str, Any]:
         return {**asdict(replace(self, input={}), dict_factory=_record), "input": self.input}
 
+    def explain(self) -> list[str]:
+        """The working in sentences that a child can read, in the problem's language."""
+        return explain(self)
+
+    def hints(self) -> list[str]:
+        """What is asked, which numbers matter, and the first step, but never the answer. Empty if there is none."""
+        return hints(self)
+
     def origin(self, source: Source) -> str:
-        """Where an operand came from, in words."""
+        """Where an operand that is no constant came from, in words."""
         if source.kind == "quantity":
             return f'"{self.quantities[source.index].phrase}"'
-        return source.text or ("a constant" if source.kind == "constant" else f"step {source.index + 1}")
+        return source.text or f"step {source.index + 1}"
 
     def __str__(self) -> str:
         if self.parts:
@@ -126,7 +135,7 @@ class Solution:
         return [f"  {number}. {step!s:{width}}   {self.origins(step)}".rstrip() for number, step in enumerate(steps, 1)]
 
     def origins(self, step: Step) -> str:
-        named = [self.origin(source) for _, source in step.inputs if source != IMPLIED]
+        named = [self.origin(source) for _, source in step.inputs if source.kind != "constant"]
         return f"from {' and '.join(filter(None, [', '.join(named[:-1]), named[-1]]))}" if named else ""
 
 

@@ -59,6 +59,7 @@ class Recipe:
     max_updates: int | None = None
     batch_size: int = 32
     accumulate: int = 1
+    side_by_side: bool = False
     optimizer: str = "adamw"
     encoder_lr: float = 1e-4
     decoder_lr: float = 1e-3
@@ -124,6 +125,8 @@ def _check(recipe: Recipe) -> None:
     settings = Settings.from_values(recipe.model)
     if tests := [name for name in (*recipe.trained_on, *recipe.validation) if "test" in name.split(":")[1:]]:
         raise MwpError(f"{tests[0]} is a test split: a recipe may only name it under exclude")
+    if recipe.side_by_side and (recipe.accumulate != 2 or recipe.encoder_dropout != 0 or settings.decoder_dropout):
+        raise MwpError("side_by_side needs accumulate = 2, encoder_dropout = 0 and no decoder_dropout")
     if not set(recipe.languages) <= {"en", "zh"}:
         raise MwpError(f"recipe setting languages is {recipe.languages}; expected en, zh or both")
     if recipe.start_from and recipe.teacher:

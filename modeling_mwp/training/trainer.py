@@ -29,7 +29,7 @@ from ..reading.language import detect_language
 from ..solving.locating import TRAINING_NAME, locate, read_json
 from .building import build, encoder_licence
 from .calibration import fit_calibration
-from .cpu import tune_for_training
+from .cpu import side_by_side, tune_for_training
 from .examples import LabelledProblem, digest
 from .mixture import Mixture, load_sources
 from .optimizing import Optimizer, rate_factor, round_factor
@@ -91,7 +91,7 @@ class Run:
         validation = digest(repr(self.validation))
         data = [digest(one + validation) for one in self.mixture.digests]
         identity = json.loads(json.dumps({**asdict(recipe), "data": data}))
-        del identity["checkpoint_minutes"]
+        del identity["checkpoint_minutes"], identity["side_by_side"]
         self.progress = Progress(identity)
         if resume and (folder / SNAPSHOT_NAME).exists():
             self.progress = load_snapshot(folder, self.model, self.optimizer, identity)
@@ -99,6 +99,8 @@ class Run:
         elif (folder / "config.json").exists():
             raise MwpError(f"{folder} holds a model but no {SNAPSHOT_NAME} to resume from")
         self.wrapped = accelerator.prepare(self.model)
+        is_one_cpu = accelerator.device.type == "cpu" and accelerator.num_processes == 1
+        self.passes: Any = side_by_side().map if recipe.side_by_side and is_one_cpu else map
         self.origin = {"commit": commit(), "hardware": hardware(), "processes": accelerator.num_processes}
         self.encoder_licence = encoder_licence(recipe.encoder) if recipe.start_from is None else None
         start = locate(name) / TRAINING_NAME if (name := recipe.start_from or recipe.teacher) else None
@@ -118,8 +120,9 @@ class Run:
         torch.manual_seed(rng.randrange(2**62) + accelerator.process_index)
         labelled = [(example.features, rng.choice(example.labels), example.form) for example in batch]
         imitation = Round(**recipe.rounds[self.mixture.place(update)[0]]).imitation if recipe.rounds else 0.0
-        pieces, losses = accelerator.num_processes * recipe.accumulate, []
-        for piece in range(accelerator.process_index, pieces, accelerator.num_processes):
+        pieces = accelerator.num_processes * recipe.accumulate
+
+        def take_pass(piece: int) -> torch.Tensor:
             mine = labelled[piece::pieces]  # an empty piece still takes a pass, which the other processes wait for
             inputs = self.processor.featurizer.collate(*zip(*(mine or labelled[:1]), strict=True))
             inputs = {name: one for name, one in inputs.items() if imitation < 1 or name not in TARGETS}
@@ -130,7 +133,9 @@ class Run:
                 loss = apart if loss is None else loss + imitation * (apart - loss)
             loss = loss * (len(mine) * accelerator.num_processes / len(batch))
             accelerator.backward(loss)
-            losses.append(loss.detach())
+            return loss.detach()
+
+        losses = list(self.passes(take_pass, range(accelerator.process_index, pieces, accelerator.num_processes)))
         accelerator.clip_grad_norm_(self.model.parameters(), recipe.clip)
         if recipe.rounds:
             self.optimizer.step(round_factor(recipe, *self.mixture.place(update)))
@@ -143,7 +148,8 @@ class Run:
     def _outcomes(self, rows: Rows) -> list[tuple[float | None, bool]]:
         """Each problem's uncalibrated confidence, and whether its answer is right."""
         mine = rows[self.accelerator.process_index :: self.accelerator.num_processes]
-        solutions = self.model.eval().solver(self.processor).solve([row["problem"] for row in mine])
+        reference = self.accelerator.device.type != "cpu" or self.recipe.track == "paper"
+        solutions = self.model.eval().solver(self.processor, reference).solve([row["problem"] for row in mine])
         self.model.train()
         pairs = zip(solutions, mine, strict=True)
         return gather_object([(found.confidence, is_right(found, row)) for found, row in pairs])

@@ -6,7 +6,8 @@ import pytest
 
 from modeling_mwp.algebra.expression import leaves
 from modeling_mwp.algebra.parsing import parse_equation
-from modeling_mwp.data.augmentation import add_irrelevant_sentence, augment, swap_names, swap_things
+from modeling_mwp.data.augmentation import add_irrelevant_sentence, augment, swap_things
+from modeling_mwp.tutoring.names import NAMES, swap_names
 from modeling_mwp.data.generator import generate_problems
 from modeling_mwp.data.generator.vocabulary import words
 from modeling_mwp.reading import read_problem
@@ -30,7 +31,7 @@ def test_names_keep_their_gender_and_stay_apart() -> None:
         swapped = swap_names("Mary gave Tom 3 of Anna's pens, and Tom thanked Mary.", random.Random(seed))
         match = re.fullmatch(r"(\w+) gave (\w+) 3 of (\w+)'s pens, and \2 thanked \1\.", swapped)
         assert match and match[1] != match[3]
-        assert {match[1], match[3]} <= set(words("female_names")) and match[2] in words("male_names")
+        assert {match[1], match[3]} <= set(NAMES["female"]) and match[2] in NAMES["male"]
 
 
 def test_a_name_that_is_also_written_in_lower_case_stays() -> None:

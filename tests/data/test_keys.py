@@ -8,9 +8,10 @@ import pytest
 from click.testing import CliRunner
 
 from modeling_mwp.cli.main import mwp
-from modeling_mwp.data.keys import read_key, read_keyed_rows
+from modeling_mwp.data.keys import read_keyed_rows
 from modeling_mwp.errors import ProblemError
 from modeling_mwp.solving.solution import Solution
+from modeling_mwp.tutoring.keys import read_key
 
 JARS = "A shelf holds 18 jars. 7 are added and 4 break. How many are left?"
 

@@ -127,7 +127,7 @@ def test_the_worked_answer_names_each_operand_and_leaves_out_idle_steps():
     text = "A shelf holds 18 jars, 5 tins and a $4.50 jug.\nHalf of the jars break. How many\nare left?"
     assert str(worked(text, "+ q1 q2", "- c0 q3", "* q0 s1")).splitlines() == [
         "Question: How many are left?",
-        '  1. 1 - 0.5 = 0.5   from a constant and "Half"',
+        '  1. 1 - 0.5 = 0.5   from "Half"',
         '  2. 0.5 × 18 = 9    from step 1 and "18 jars"',
         'Not used: "5 tins", "$4.50"',
         "Answer: 9",

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...tutoring.names import NAMES
 from .vocabulary import words
 
 _PRONOUNS = {"female": ("she", "her", "her"), "male": ("he", "him", "his")}
@@ -34,7 +35,7 @@ def invent_person(rng: random.Random, cast: Sequence[Person], roles: Sequence[st
         elif draw > 0.93:
             name = introduction = f"{rng.choice(words(f'{gender}_titles'))} {rng.choice(words('surnames'))}"
         else:
-            name = introduction = rng.choice(words(f"{gender}_names"))
+            name = introduction = rng.choice(NAMES[gender])
         if all(name != other.name for other in cast):
             return Person(f"@{len(cast)}", name, gender, introduction)
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ...data.markup import Html, join, tag
 from ...solving.solution import Solution
-from .markup import Html, join, tag
 
 HUES = 6  # as many as style.css defines
 

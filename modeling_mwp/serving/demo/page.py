@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 import gradio as gr
 
+from ...data.markup import tag
 from ...data.output import Format
 from ...errors import MwpError
 from ...solving.features import LANGUAGE_NAMES
 from ...solving.solver import BaseSolver
 from .examples import examples_in
-from .markup import tag
 from .rendering import render_answers, render_error, render_hint, render_solution
 from .uploads import TOP_K, answer_file
 

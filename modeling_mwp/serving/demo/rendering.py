@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ...data.markup import Html, join, notice, tag
 from ...solving.solution import Alternative, Solution, format_answer, format_confidence
 from .highlighting import highlight, legend
-from .markup import Html, join, notice, tag
 from .tree import draw_tree, fits_a_tree
 
 PREVIEW_CHARACTERS = 160

@@ -2,9 +2,9 @@
 
 from ...algebra.expression import IMPLIED, Source, format_number
 from ...algebra.operators import OPERATORS
+from ...data.markup import Html, tag
 from ...solving.solution import Solution, read_value
 from .highlighting import hue
-from .markup import Html, tag
 
 ROOMY_STEPS = 3  # a larger tree gets narrower boxes
 
@@ -22,7 +22,7 @@ def draw_tree(solution: Solution) -> Html:
         if source.kind == "quantity":
             return _box(f"leaf.{hue(solution, source.index)}", value, solution.quantities[source.index].phrase)
         if source.kind == "constant":
-            return _box("leaf.constant", value, "as written" if source == IMPLIED else "constant")
+            return _box("leaf.constant", value, "as written" if source == IMPLIED else "")
         if source.kind == "fact":
             return _box("leaf.constant", value, source.text or "")
         if source.index in drawn:

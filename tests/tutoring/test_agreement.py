@@ -1,8 +1,8 @@
 import pytest
 
-from modeling_mwp.data.keys import read_any_key
 from modeling_mwp.errors import ProblemError
 from modeling_mwp.solving.solution import Solution, Step
+from modeling_mwp.tutoring.keys import read_any_key
 
 STORY = "Store A sells 4 pens for $3. Store B sells 5 for $4. Mrs. Hilt is at the first stop, not the second stop."
 

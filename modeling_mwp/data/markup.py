@@ -2,7 +2,7 @@
 
 from html import escape
 
-from ...data.output import printable
+from .output import printable
 
 
 class Html(str):

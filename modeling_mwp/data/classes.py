@@ -1,0 +1,110 @@
+"""A class's file: a row for each response of each pupil, marked and then summed up."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from ..errors import MwpError
+from ..loading import load_solver
+from ..reading.columns import find_columns
+from ..tutoring.marking import TOP_K, mark
+from ..tutoring.verdict import Verdict
+from .files import read_rows
+from .keys import ANSWER_COLUMNS, first_field
+from .rows import HEAD_ROWS, Row, list_names
+from .solving import CHUNK
+
+RESPONSE_COLUMNS = (
+    *("response", "pupil answer", "pupil's answer", "student answer", "student's answer", "working"),
+    *("作答", "回答", "学生答案", "学生作答"),
+)
+OUTCOMES = {True: "right", False: "wrong", None: "cannot tell"}
+
+
+def _check_rows(rows: Iterator[Row], responses: tuple[str, ...], solver: Any) -> Iterator[Verdict]:
+    keys = tuple(name for name in (*ANSWER_COLUMNS, "标准答案", "参考答案") if not find_columns(responses, [name]))
+    while chunk := list(islice(rows, CHUNK)):
+        texts = list(dict.fromkeys(row.text for row in chunk if row.error is None))
+        solutions = dict(zip(texts, solver.solve(texts, TOP_K), strict=True))
+        for row in chunk:
+            response = first_field(row, responses)
+            others = {name: value for name, value in row.fields.items() if not find_columns([name], responses)}
+            failed = Verdict(
+                None, "", problem=row.text, response="" if response is None else str(response), error=row.error
+            )
+            try:
+                verdict = (
+                    failed
+                    if row.error
+                    else mark(solutions[row.text], "" if response is None else response, first_field(row, keys))
+                )
+            except MwpError as error:
+                verdict = replace(failed, error=f"line {row.line}: {error}")
+            yield replace(verdict, input=others)
+
+
+def check_file(
+    path: str | Path,
+    model: str | Path | None = None,
+    *,
+    column: str | None = None,
+    response_column: str | None = None,
+    **options: Any,
+) -> Iterator[Verdict]:
+    """A verdict for each row, in order. Its other fields, such as the pupil's name, are under `input`.
+
+    Args:
+        column: The field that holds the problem.
+        response_column: The one that holds what the pupil typed. A key, if there is one, is under `key` or `answer`.
+        options: `revision` and `reference`, as for `solve`.
+    """
+    rows, responses = read_rows(path, column), RESPONSE_COLUMNS if response_column is None else (response_column,)
+    head = list(islice(rows, HEAD_ROWS))
+    if not find_columns(names := dict.fromkeys(name for row in head for name in row.fields), responses):
+        raise MwpError(
+            f"{path}: no column named {responses[0]!r}; beside the problem, the columns found are {list_names(names)}. "
+            "Name the one with the pupils' responses with --response-column"
+        )
+    return _check_rows(chain(head, rows), responses, load_solver(model, **options))
+
+
+@dataclass
+class Summary:
+    """How many responses were right, wrong and so on, and how many had each kind of mistake."""
+
+    outcomes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by problem
+    mistakes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+
+    def count(self, verdicts: Iterable[Verdict]) -> Iterator[Verdict]:
+        """Counts the verdicts as they pass."""
+        for verdict in verdicts:
+            self.outcomes[verdict.problem]["not marked" if verdict.error else OUTCOMES[verdict.correct]] += 1
+            if verdict.mistake or verdict.correct is False:
+                self.mistakes[verdict.problem][
+                    verdict.mistake or ("other" if verdict.response.strip() else "no answer")
+                ] += 1
+            yield verdict
+
+    def to_dict(self) -> dict[str, Any]:
+        problems = [
+            {
+                "problem": problem,
+                **{name: counts[name] for name in (*OUTCOMES.values(), "not marked")},
+                "mistakes": dict(self.mistakes[problem].most_common()),
+            }
+            for problem, counts in self.outcomes.items()
+        ]
+        return {"by_problem": problems, "by_mistake": dict(sum(self.mistakes.values(), Counter()).most_common())}
+
+    def __str__(self) -> str:
+        summary, lines = self.to_dict(), ["Right  Wrong  Cannot tell  Not marked  Problem"]
+        for row in summary["by_problem"]:
+            text = " ".join(row["problem"].split())
+            counts = f"{row['right']:5}  {row['wrong']:5}  {row['cannot tell']:11}  {row['not marked']:10}"
+            mistakes = ", ".join(f"{kind}: {count}" for kind, count in row["mistakes"].items())
+            lines.append(f"{counts}  {text[:60]}{'...' * (len(text) > 60)}{f' ({mistakes})' * bool(mistakes)}")
+        mistakes = ", ".join(f"{kind}: {count}" for kind, count in summary["by_mistake"].items())
+        return "\n".join([*lines, f"Mistakes: {mistakes or 'none'}"])

@@ -1,0 +1,1 @@
+"""What comes after the answer: marking what a pupil wrote, and making practice problems."""

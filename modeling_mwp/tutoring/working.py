@@ -1,0 +1,194 @@
+"""A pupil's working as a program: each number tied to the problem or to an earlier line, and each line checked."""
+
+import math
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple
+
+from ..algebra.chains import map_leaves
+from ..algebra.equations import has_unknown, solve_equation
+from ..algebra.expression import UNKNOWN, Expression, Number, Operation, evaluate, leaves
+from ..algebra.numbers import Value
+from ..algebra.operators import DAY, OPERATORS
+from ..errors import ProblemError
+from .amounts import factor
+from .response import Amount, Line, Side, Statement
+
+
+class Node(NamedTuple):
+    """A number, or an operator on earlier nodes."""
+
+    line: int
+    value: float = math.nan  # of a number
+    op: str | None = None
+    operands: tuple[int, ...] = ()
+
+
+def run(nodes: Sequence[Node]) -> list[float]:
+    """Every node's value, as it would be with no slip. Floats will do to compare one method with another."""
+    values: list[float] = []
+    for _, value, op, operands in nodes:
+        try:
+            values.append(value if op is None else float(OPERATORS[op].exact(*[values[one] for one in operands])))
+        except (ArithmeticError, ValueError, TypeError):
+            values.append(math.nan)
+    return values
+
+
+def _amount(side: Side, line: Line) -> Amount | None:
+    """The side's amount, if it is nothing else."""
+    source = side.tree.source if isinstance(side.tree, Number) else None
+    return line.amounts[source.index] if source and source.kind == "quantity" else None
+
+
+def _in_unit(tree: Expression, line: Line, unit: str | None) -> Expression:
+    """With each amount that converts to `unit` converted."""
+
+    def convert(leaf: Number) -> Expression:
+        own = leaf.source and leaf.source.kind == "quantity" and line.amounts[leaf.source.index].unit
+        ratio = factor(own, unit) if own and unit else None
+        return leaf if ratio in (None, 1) else Operation("*", leaf, Number(Fraction(ratio)))
+
+    return map_leaves(tree, convert)
+
+
+def _gives(value: Value, stated: Value, amount: Amount | None, is_rough: bool) -> bool:
+    """Exactly, or rounded or cut short where its decimals go on. 75% may stand for 75."""
+    if math.isclose(value, stated, rel_tol=1e-9) or amount is None:
+        return math.isclose(value, stated, rel_tol=1e-9)
+    if amount.kind == "clock":
+        return not (value - stated) % (DAY // 2)
+    if is_rough:
+        return abs(value - stated) < max(abs(value) / 5, 1)
+    goes_on = amount.places > 0 and (Fraction(value) * 10 ** max(2, amount.places)).denominator > 1
+    if goes_on and abs(value - stated) < Fraction(1, 10**amount.places):
+        return True
+    return amount.kind == "percent" and _gives(value, stated * 100, Amount(amount.value, amount.text), False)
+
+
+@dataclass
+class Working:
+    given: Collection[Fraction]  # the problem's numbers
+    rounds: bool = False  # whether the problem calls for rounding, so that 53 ÷ 6 = 8 is no slip
+    nodes: list[Node] = field(default_factory=list)
+    results: dict[Value, int] = field(default_factory=dict)  # each as it was stated, with its node
+    unused: set[int] = field(default_factory=set)
+    slips: list[int] = field(default_factory=list)  # their lines
+    _last: tuple[Value, int] | None = None  # what a line that starts with an equals sign goes on from
+    _unknown: tuple[Value, int] | None = None
+
+    @classmethod
+    def of(cls, lines: Iterable[Line], given: Collection[Fraction], rounds: bool = False) -> "Working":
+        working = cls(given, rounds)
+        for line in lines:
+            for statement in line.statements:
+                with suppress(ProblemError, OverflowError):  # what cannot be worked out is passed over
+                    working._read(statement, line)
+        return working
+
+    def _add(self, node: Node) -> int:
+        self.nodes.append(node)
+        return len(self.nodes) - 1
+
+    def add_tree(self, tree: Expression, line: int, texts: Sequence[Amount] = ()) -> int:
+        """A number is an earlier result, unless that has had its use and the problem gives the number too."""
+        if isinstance(tree, Operation):
+            return self._add(
+                Node(line, op=tree.op, operands=tuple(self.add_tree(one, line, texts) for one in tree.operands))
+            )
+        if (earlier := self.results.get(tree.value)) is not None and (
+            earlier in self.unused or tree.value not in self.given
+        ):
+            self.unused.discard(earlier)
+            return earlier
+        return self._add(Node(line, float(tree.value)))
+
+    def _state(self, value: Value, node: int) -> None:
+        self.results[value], self._last = node, (value, node)
+        self.unused.add(node)
+
+    def _equation(self, statement: Statement, line: Line) -> None:
+        """Each equation must have the solution of the one before."""
+        left, right, *rest = statement.sides
+        if left.tree == UNKNOWN and self._unknown is None and not has_unknown(right.tree):  # it only names the result
+            return self._read(Statement((right, *rest), statement.is_rough), line)
+        value = evaluate(solve_equation(left.tree, right.tree))
+        before, node = self._unknown or (value, self._add(Node(line.number, float(value))))
+        if not _gives(before, value, _amount(right, line), statement.is_rough):
+            self.slips.append(line.number)
+        for side in rest[-1:]:
+            if not has_unknown(right.tree) and not self._follows(right, side, line, statement.is_rough):
+                self.slips.append(line.number)
+            value = evaluate(side.tree) if left.tree == UNKNOWN else value
+        self._unknown = value, node
+        return self._state(value, node)
+
+    def _follows(self, before: Side, after: Side, line: Line, is_rough: bool) -> bool:
+        amount, stated, tree = _amount(after, line), evaluate(after.tree), before.tree
+        if after.remainder and isinstance(tree, Operation) and tree.op == "/":
+            return divmod(evaluate(tree.left), evaluate(tree.right)) == (stated, after.remainder.value)
+        value = evaluate(tree)
+        if _gives(value, stated, amount, is_rough) or (self.rounds and value % 1 and abs(value - stated) < 1):
+            return True
+        if any(one.kind == "clock" for one in line.amounts):
+            minutes = evaluate(_in_unit(tree, line, "minute")) - evaluate(_in_unit(after.tree, line, "minute"))
+            return not minutes % (DAY // 2)
+        units = dict.fromkeys(one.unit for one in line.amounts if one.unit)
+        is_percentage = (
+            isinstance(tree, Operation)
+            and any(one.kind == "percent" for one in line.amounts[:-1])
+            and self._of_percent(tree, line) == stated
+        )
+        return is_percentage or any(
+            _gives(evaluate(_in_unit(tree, line, unit)), evaluate(_in_unit(after.tree, line, unit)), None, False)
+            for unit in units
+        )
+
+    def _of_percent(self, tree: Operation, line: Line) -> Value | None:
+        """`80 - 25%` as a till takes it."""
+        share = _amount(Side(tree.right), line)
+        if tree.op in "+-" and share and share.kind == "percent":
+            return evaluate(tree.left) * (1 + share.value * (1 if tree.op == "+" else -1))
+        return None
+
+    def _restate(self, first: Amount, second: Amount, line: int) -> None:
+        """As in `3 hours = 180 minutes`. Only a conversion between known units can be checked."""
+        node = self.add_tree(Number(first.value), line)
+        if first.unit and second.unit and first.value and factor(first.unit, second.unit) not in (None, 1):
+            node = self._add(
+                Node(line, op="*", operands=(node, self._add(Node(line, float(second.value / first.value)))))
+            )
+        elif not _gives(first.value, second.value, second, False):
+            node = self._add(Node(line, float(second.value)))
+        self._state(second.value, node)
+
+    def _read(self, statement: Statement, line: Line) -> None:
+        sides = list(statement.sides)
+        if any(has_unknown(side.tree) for side in sides):
+            return self._equation(statement, line) if len(sides) > 1 else None
+        node = None
+        if statement.goes_on and self._last:
+            sides, node = [Side(Number(Fraction(self._last[0]))), *sides], self._last[1]
+        elif len(sides) == 2 and (first := _amount(sides[0], line)):
+            if (second := _amount(sides[1], line)) and not (first.kind == "fraction" and not first.unit):
+                return self._restate(first, second, line.number)
+            sides = sides if second else sides[::-1]
+        elif len(sides) == 1 and isinstance(sides[0].tree, Number):
+            return None
+        if node is None:
+            last = _amount(sides[-1], line)
+            plain = len(sides) == 1 or _gives(evaluate(sides[0].tree), evaluate(sides[1].tree), last, False)
+            node = self.add_tree(
+                sides[0].tree if plain else _in_unit(sides[0].tree, line, last and last.unit), line.number
+            )
+        for before, after in zip(sides, sides[1:], strict=False):
+            if self._follows(before, after, line, statement.is_rough):
+                continue
+            if isinstance(after.tree, Operation) and next(leaves(after.tree)).value == evaluate(before.tree):
+                self._state(evaluate(before.tree), node)  # 4 x 12 = 48 + 15 = 63 is two sums
+                node = self.add_tree(after.tree, line.number)
+            elif not (_amount(before, line) and _amount(after, line) and before is not sides[0]):
+                self.slips.append(line.number)
+        return self._state(evaluate(sides[-1].tree), node)
