@@ -7,7 +7,7 @@ from ..solving.solution import Solution
 from .markup import Html, join, tag
 
 _STYLE = """
-body { font: 12pt/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em; color: #000; background: #fff }
+body { font: 12pt/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em }
 li { break-inside: avoid; white-space: pre-line; overflow-wrap: anywhere }
 .problems li { padding-bottom: 6em }
 .key { break-before: page }

@@ -131,7 +131,11 @@ class _Teller:
         """Not one that is said twice, and used where it is said again."""
         quantities = self.solution.quantities
         used = {quantity.value for quantity in quantities if quantity.used}
-        unused = [self.amount(index) for index, one in enumerate(quantities) if one.value not in used and re.search(r"\d", one.text)]
+        unused = [
+            self.amount(index)
+            for index, one in enumerate(quantities)
+            if one.value not in used and re.search(r"\d", one.text)
+        ]
         return [self.say("needless", self.listed(unused, "or"))] if unused else []
 
     def explain(self) -> list[str]:

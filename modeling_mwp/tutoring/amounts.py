@@ -8,12 +8,12 @@ from typing import Literal
 
 from ..algebra.numbers import nearest
 from ..reading.language import word_set
-from ..reading.units.names import units_named
-from ..reading.units.table import ALSO, CALENDAR
+from ..reading.units.names import unit_after, units_named
+from ..reading.units.table import ALSO, CALENDAR, UNITS
 from ..solving.inflection import singular
 from .response import Amount
 
-Match = Literal["right", "unit", "form", "value"]  # it is right, or that is what is wrong with it
+Match = Literal["right", "unit", "form", "value", "unsure"]  # right, or what is wrong, or right in another unit
 
 # Words that may follow a number and name no other thing than the question does.
 _GENERAL = word_set(
@@ -48,6 +48,7 @@ class Wanted:
     problem: str
     question: str
     is_rounded: bool = False  # as the problem orders, so that nothing longer will do
+    is_guessed: bool = False  # whether the unit is the solver's prediction
 
     def _is_close(self, given: Amount, value: Fraction) -> bool:
         """The same, or rightly rounded from a value that has no short decimal."""
@@ -79,20 +80,17 @@ class Wanted:
         return any(factor(word, self.amount.unit or "") == 1 for word in asked) and units[0].dimension != "money"
 
     def _is_another_thing(self, given: Amount) -> bool:
-        """As dogs are, where frogs were asked for."""
-        known = {singular(word) for word in (*re.findall("[a-z]+", self.question.lower()), *self.amount.after)}
-        nouns = [singular(word) for word in given.after[:1] if word.endswith("s") and len(word) > 3]
-        if not self.amount.after or not nouns or known & {singular(word) for word in given.after}:
+        """As dogs are, where frogs were asked for. A like word, a general one or the question's own is not."""
+        if not self.amount.after or not given.after or not re.fullmatch("[a-z]{3,}s", given.after[0]):
             return False
-        is_asked = singular(self.amount.after[-1]) in re.findall(
-            "[a-z]+", " ".join(map(singular, self.question.lower().split()))
-        )
-        is_general = nouns[0] in _GENERAL or singular(self.amount.after[-1]) in _GENERAL
-        return (
-            (is_asked or nouns[0] not in self.problem.lower())
-            and not is_general
-            and not get_close_matches(nouns[0], known, 1, 0.7)
-        )
+        noun, thing = singular(given.after[0]), singular(self.amount.after[-1])
+        asked = {singular(word) for word in re.findall("[a-z]+", self.question.lower())}
+        known = asked | {singular(word) for word in self.amount.after}
+        if noun in _GENERAL or thing in _GENERAL or noun in thing or thing in noun:
+            return False
+        if known & {singular(word) for word in given.after} or get_close_matches(noun, known, 1, 0.7):
+            return False
+        return thing in asked or noun not in self.problem.lower()
 
     def _in_units(self, given: Amount, unit: str, wanted: str) -> Match:
         is_same_number = self._is_close(given, given.value)
@@ -108,10 +106,21 @@ class Wanted:
         is_copied = re.search(rf"(?<![\d.]){re.escape(given.text)}(?![\d.]\d|\d)", self.problem)
         return "right" if ratio == 1 or not (is_copied or (self._names_its_unit() and not is_in_two_units)) else "unit"
 
+    def _rival_units(self, unit: str) -> list[str]:
+        """The problem's other units, one of which a predicted unit might have been."""
+        if not self.is_guessed or self._names_its_unit() or units_named(unit)[0].dimension == "money":
+            return []
+        after = (unit_after(self.problem, number.end()) for number in re.finditer(r"\d", self.problem))
+        return [found["word"] for found in after if found and factor(found["word"], unit) != 1]
+
     def match(self, given: Amount) -> Match:
         wanted = self.amount
         if given.unit and wanted.unit:
             found = self._in_units(given, given.unit, wanted.unit)
+            if found != "right" and any(
+                self._in_units(given, given.unit, one) == "right" for one in self._rival_units(wanted.unit)
+            ):
+                return "unsure"
             return "form" if found == "right" and not self._has_the_form(given) else found
         if wanted.kind == "percent" and given.kind != "percent":
             if self._is_close(Amount(given.value / 100, given.text, "percent"), given.value / 100):
@@ -123,7 +132,9 @@ class Wanted:
             if self._is_close(in_points, in_points.value):
                 return "right"
         if not self._is_close(given, given.value):
-            return "value"
+            others = [unit.singular for unit in UNITS] if self.is_guessed and given.unit and not wanted.after else []
+            ratios = (factor(given.unit or "", other) for other in others)  # the solver names no unit
+            return "unsure" if any(ratio and given.value * ratio == wanted.value for ratio in ratios) else "value"
         is_stray = (
             given.unit and wanted.after and not re.search(rf"(?i){re.escape(given.unit.rstrip('s'))}", self.problem)
         )

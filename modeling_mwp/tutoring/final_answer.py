@@ -2,37 +2,31 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fractions import Fraction
 from itertools import permutations
 
 from ..algebra.expression import Operation
-from ..reading.language import Language
 from .agreement import NO, RATIO, YES, same_name, same_time, words_of
-from .amounts import Match, Wanted
+from .amounts import Match
+from .expected import Expected
 from .response import Amount, Line
 
 _MARKED = re.compile(r"(?i)^\W*(?:(?:final |the |my )?ans(?:wer)?\b|答)")
 _A_CHECK = re.compile(r"(?i)^\W*(?:check|to check|检验|验算)")
 _REASON = re.compile(r"(?i)\b(?:because|since|cos|bc)\b|因为")
 _HEDGE = re.compile(r"(?i)\bor\b|或|还是")
+_CLAUSE_END = re.compile(r"(?i)[,.;:] |[，。；(（]|\b(?:and|so|then|but|with)\b|所以")
+_LEFT_OVER = re.compile(r"(?i)left ?over|spare|extra|[剩余]")
 _TIME = re.compile(
-    r"(?i)(?:[上中下]午|[早晚]上|凌晨|傍晚)?(?:\b(?:half|(?:a )?quarter|\w+(?:[- ]five)?(?: minutes)?) (?:past|to) [a-z\d]+\b(?![:.]\d)"
-    r"|\d{1,2}(?:[:：.]\d\d| ?o.?clock|(?= ?[ap]\.?m))|[\d一二两三四五六七八九十]+[点时](?:[\d零一二三四五六七八九十]+分?|半)?"
+    r"(?i)(?:[上中下]午|[早晚]上|凌晨|傍晚)?"
+    r"(?:\b(?:half|(?:a )?quarter|\w+(?:[- ]five)?(?: minutes)?) (?:past|to) [a-z\d]+\b(?![:.]\d)"
+    r"|\d{1,2}(?:[:：.]\d\d| ?o.?clock|(?= ?[ap]\.?m))"
+    r"|[\d一二两三四五六七八九十]+[点时](?:[\d零一二三四五六七八九十]+分?|半)?"
     r"|\bnoon|\bmidday|\bmidnight)(?: ?[ap]\.?m\b\.?| in the \w+| at night)?"
 )
 _DENIAL = re.compile(r"(?i)\b(?:no|nope|not|cannot|false|cant|doesnt|isnt|wont)\b|n['’]t\b|[不没否]")
 _EQUAL = re.compile(r"(?i)\b(?:equal|same|neither|both|tie)\b|一样|相等|相同|同样")
-
-
-@dataclass(frozen=True)
-class Expected:
-    display: str
-    kind: str  # number, numbers, remainder, ratio, time, truth or name
-    wanted: tuple[Wanted, ...]  # its amounts
-    problem: str
-    language: Language
-    division: tuple[Fraction, Fraction] | None = None  # the dividend and divisor, if that is the last step
 
 
 def answer_line(lines: Sequence[Line], expected: Expected) -> Line:
@@ -63,43 +57,45 @@ def stated_amounts(line: Line) -> list[Amount]:
     return list(line.said)
 
 
+def _answering_clause(line: Line, expected: Expected) -> list[Amount]:
+    """The amounts of the clause that is most like the question; of equal ones, the last. A reason is passed over."""
+    amounts, asked = stated_amounts(line), set(words_of(expected.question))
+    text = _REASON.split(line.text)[0] if len(amounts) > 1 else ""
+    best, position = (-1.0, amounts), 0
+    for clause in _CLAUSE_END.split(text):
+        own = []
+        for amount in amounts[position:]:
+            if not re.search(rf"(?<![\d.]){re.escape(amount.text)}(?![.,]?\d)", clause):
+                break
+            own.append(amount)
+        position += len(own)
+        likeness = len(asked & set(words_of(clause))) - 0.5 * bool(_LEFT_OVER.search(clause))
+        likeness += text.startswith(clause) and bool(
+            re.fullmatch(r"\W*[\d.,/]+ ?\w*\W*", clause)
+        )  # it opens with the bare answer
+        if own and likeness >= best[0]:
+            best = likeness, own
+    return best[1]
+
+
 def _number(line: Line, expected: Expected, known: Collection[Fraction]) -> Match | None:
     """Other numbers may stand beside the answer if they are `known`, from the problem or the working."""
     (wanted,) = expected.wanted
-    if line.remainder and line.remainder[1] is line.said[-1] and expected.division:
+    if line.remainder and line.said[-1:] == line.remainder[1:] and (division := expected.division):
         quotient, rest = (amount.value for amount in line.remainder)
-        is_true = (quotient, rest) == divmod(*expected.division)
-        is_asked = wanted.amount.value in (quotient, rest, expected.division[0] / expected.division[1])
-        return "right" if is_true and is_asked else "value"
+        is_asked = wanted.amount.value in (quotient, rest, division[0] / division[1])
+        return "right" if is_asked and (quotient, rest) == divmod(division[0], division[1]) else "value"
     if not (amounts := stated_amounts(line)):
         return None
     if _is_unfinished(line):
         return "value"
-    results = [one for one in line.statements if len(one.sides) > 1]
-    if len(results) > 1 and not _REASON.search(line.text):  # a whole working on one line
-        known = {*known, *(amount.value for amount in amounts[:-1])}
-        amounts = amounts[len(results) - 1 :]
+    if not _HEDGE.search(line.text):
+        amounts = _answering_clause(line, expected)
     matches = [wanted.match(amount) for amount in amounts]
     if "right" not in matches:
         return next((match for match in matches if match != "value"), "value")
-    others = [amount for amount, match in zip(amounts, matches, strict=True) if match == "value"]
-    if others and _HEDGE.search(line.text):
-        return "value"
-    strangers = [amount for amount in others if amount.value not in known and amount.value != 1]
-    is_echo = bool(re.search(rf"(?<![\d.]){re.escape(amounts[matches.index('right')].text)}(?!\d)", expected.problem))
-    return (
-        "value"
-        if strangers
-        and (
-            is_echo
-            or re.search(r"(?i)\bnot\b|不是", line.text)
-            or matches[0] != "right"
-            and len(strangers) > 0
-            and not results
-            and not re.search(r"(?i)\b(?:so|then)\b|所以", line.text)
-        )
-        else "right"
-    )
+    others = [amount.value for amount, match in zip(amounts, matches, strict=True) if match == "value"]
+    return "value" if others and (_HEDGE.search(line.text) or not {*others} <= {1, *known}) else "right"
 
 
 def _numbers(lines: Sequence[Line], line: Line, expected: Expected, known: Collection[Fraction]) -> Match | None:
@@ -135,7 +131,10 @@ def _time(line: Line, expected: Expected) -> Match | None:
     times = [time for time in times if time.strip() not in expected.problem] or times
     if not times:
         return "value" if line.amounts else None
-    is_right = [same_time(expected.display, re.sub(r"(?<=\d)\.(?=\d\d)", ":", time)) for time in times]
+    is_right = [
+        same_time(expected.display, re.sub(r"(?<=\d)[点时]$", ":00", time.replace(".", ":", time[:3].count("."))))
+        for time in times
+    ]
     return "right" if is_right[-1] and (all(is_right) or not _HEDGE.search(line.text)) else "value"
 
 
@@ -156,7 +155,10 @@ def _name(line: Line, expected: Expected) -> Match | None:
         return "right" if _EQUAL.search(text) else "value"
     words, name, story = words_of(text), words_of(expected.display), words_of(expected.problem)
     telling = [word for word in name if story.count(word) == min(map(story.count, name))]
-    is_named = set(name if expected.language == "zh" else telling) <= set(words)
+    is_named = set(telling if expected.display.isascii() else name) <= {
+        *words,
+        *(word.removesuffix("s") for word in words),
+    }
     if is_named or same_name(expected.display, text, expected.problem):
         return "value" if _HEDGE.search(text) else "right"
     return "value" if set(words) & set(story) or line.amounts else None

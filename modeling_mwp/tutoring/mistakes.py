@@ -8,26 +8,28 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
-from typing import Literal, NamedTuple
+from itertools import accumulate, combinations
 
 from ..algebra.expression import Expression, Operation, evaluate, flatten, operations
 from ..algebra.operators import FAMILIES, OPERATORS
-from .working import Node, Working, run
+from .working import Kind, Mistake, Node, Working, run
 
-Kind = Literal["slip", "wrong operation", "needless number", "unit", "stopped early"]
 BASIC = ("+", "-", "*", "/")
 MOST_NODES = 60  # a longer working is not searched for a change that mends it
 MOST_TERMS = 5
 
 
-class Mistake(NamedTuple):
-    line: int | None
-    kind: Kind
-
-
 def _among(value: float, values: Iterable[float]) -> bool:
     return any(math.isclose(value, other, rel_tol=1e-7) for other in values)
+
+
+def _looks_like(first: float, second: float) -> bool:
+    """Whether one could be miscopied as the other: two digits change places, or one of several is wrong or lost."""
+    a, b = sorted((f"{first:g}", f"{second:g}"), key=len)
+    lost = [b[:place] + b[place + 1 :] for place in range(len(b))]
+    return len(b) > 1 and (
+        sorted(a) == sorted(b) or a in lost or (len(a) == len(b) and sum(map(str.__ne__, a, b)) == 1)
+    )
 
 
 def _combined(first: float, second: float) -> list[float]:
@@ -56,6 +58,8 @@ class Reference:
         found = list(self.results)
         for step in operations(self.tree) if self.tree else ():
             family = OPERATORS[step.op].family
+            if step.op in ("sum", "mean"):
+                found += accumulate(float(evaluate(one)) for one in step.operands)
             if family and 2 < len(terms := flatten(step, family)) <= MOST_TERMS:
                 signed = [(float(evaluate(term)), -1 if inverted else 1) for term, inverted in terms]
                 for some in (some for size in range(2, len(terms)) for some in combinations(signed, size)):
@@ -119,7 +123,10 @@ class _Search:
                 others = [1 / value] * _among(value, factors) + [one**sign for one in factors for sign in (1, -1)]
             else:
                 others = [value * one**sign for one in factors for sign in (1, -1)] if op in ("+", "-") else []
-            if self._replacing(index, place, values, others):
+            turned = op == "-" and self._replacing(
+                index, 1 - place, values[::-1], others
+            )  # the smaller from the larger
+            if turned or self._replacing(index, place, values, others):
                 yield index
 
     def wrong_operations(self) -> Iterator[int]:
@@ -134,6 +141,7 @@ class _Search:
             is_number = self.nodes[self.nodes[index].operands[place]].op is None
             if is_number and _among(values[place], self.reference.given) == given:
                 others = [*self.reference.given, *self.values[:index]][: MOST_NODES // 4]
+                others = others if given else [one for one in others if _looks_like(one, values[place])]
                 is_spare = given and len(values) == 2 and self.mends(index, values[1 - place])
                 if is_spare or self._replacing(index, place, values, others):
                     yield index
@@ -156,6 +164,8 @@ class _Search:
         is_on_the_way = _among(value, reference.on_the_way) and not (astray and next(self.needless(), None) is not None)
         if reference.is_one_conversion_from(value):
             return (not is_on_the_way and (at(self.unconverted(), "unit"))) or Mistake(last_line, "unit")
+        if value % 1 and _among(value // 1, [one - step for one in reference.answers for step in (0, 1)]):
+            return Mistake(last_line, "stopped early")  # it is not rounded, or the wrong way
         if is_on_the_way and (_among(value, reference.results) or not any(self.wrong_operations())):
             return Mistake(last_line, "stopped early")
         return (
@@ -170,12 +180,15 @@ class _Search:
 
 def in_working(working: Working, answer: float | None, last_line: int, reference: Reference) -> Mistake | None:
     """The first mistake of a working whose `answer`, on `last_line`, is wrong."""
-    slip = Mistake(working.slips[0], "slip") if working.slips else None
+    slip = next(iter(working.faults), None)
     stated = [node for value, node in working.results.items() if answer is not None and math.isclose(value, answer)]
     root = stated[-1] if stated else max(working.results.values())
     search = _Search(working.nodes, root, reference)
     if _among(search.values[-1], reference.answers):
-        return slip or Mistake(last_line, "slip")
+        is_scaled = answer and any(
+            _among(answer * scale, reference.answers) for scale in (100, 1 / 100, *reference.factors)
+        )
+        return slip or Mistake(last_line, "unit" if is_scaled else "slip")
     found = search.first_mistake(last_line)
     if found is None and slip is None:
         lines = (
@@ -185,6 +198,16 @@ def in_working(working: Working, answer: float | None, last_line: int, reference
         )
         found = Mistake(next(lines, last_line), "wrong operation")
     return min(filter(None, (found, slip)), key=lambda mistake: mistake.line or 0)
+
+
+def in_choice(working: Working, reference: Reference) -> Mistake | None:
+    """The first mistake on the way to a name, or to yes or no."""
+    values, known = run(working.nodes), [*reference.on_the_way, *reference.given]
+    steps = (index for index, node in enumerate(working.nodes) if node.op and reference.tree)
+    astray = (
+        Mistake(working.nodes[index].line, "wrong operation") for index in steps if not _among(values[index], known)
+    )
+    return next(iter(working.faults), None) or next(astray, None)
 
 
 def in_answer(answer: float, reference: Reference) -> Kind | None:

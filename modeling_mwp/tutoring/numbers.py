@@ -1,10 +1,11 @@
 """Drawing other numbers for a problem, with which each of its steps still makes sense."""
 
+import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from itertools import combinations, permutations
+from itertools import combinations, pairwise, permutations
 
 from ..algebra.chains import map_leaves
 from ..algebra.expression import Expression, Number, Operation, Source, evaluate, flatten
@@ -14,7 +15,7 @@ from ..algebra.systems import solve_system
 from ..errors import ProblemError
 from .slots import Slot
 
-TRIES = 12_000  # one with equations counts as several
+TRIES = 6_000  # one with equations counts as several
 EQUATION_COST = 8
 MOST_RELATED = 8  # among more numbers than this, relations are chance
 _SCALES = [Fraction(top, bottom) for top in range(1, 7) for bottom in range(1, 7) if top != bottom]
@@ -28,10 +29,19 @@ def _places(value: Value) -> int:
     return 9 if isinstance(value, float) else next((n for n in range(9) if not 10**n % value.denominator), 9)
 
 
+def _rules(terms: Sequence[Value]) -> list[bool]:
+    """Whether a pattern has a constant difference, second difference or ratio, or adds its last two terms."""
+    gaps = [after - before for before, after in pairwise(terms)]
+    ratios = [after / before for before, after in pairwise(terms) if before]
+    rows = gaps, [after - before for before, after in pairwise(gaps)], ratios
+    return [*(len(set(row)) == 1 for row in rows), gaps[1:] == list(terms[:-2])]
+
+
 def _is_alike(old: Value, new: Value, in_fractions: bool) -> bool:
-    if (old > 0, old < 0, abs(old) < 1) != (new > 0, new < 0, abs(new) < 1) or (new == 1) != (old == 1) and old == 1:
+    if (old > 0, old < 0) != (new > 0, new < 0) or old == 1 != new:
         return False
-    if not abs(old) / 8 <= abs(new) <= 8 * abs(old) and max(abs(old), abs(new)) > 20:
+    small, large = sorted(map(math.fabs, (old, new)))
+    if large > max(20, 8 * small):
         return False
     if not _places(old):
         return not _places(new)
@@ -106,6 +116,12 @@ class Numbers:
     def _step_fits(self, op: str, old: tuple[list[Value], Value], new: tuple[list[Value], Value]) -> bool:
         if op in ("floordiv", "ceildiv", "mod", "round") and bool(old[0][0] % old[0][1]) != bool(new[0][0] % new[0][1]):
             return False
+        if (op == "/" or self.in_fractions) and (math.fabs(old[1]) < 1) != (
+            math.fabs(new[1]) < 1
+        ):  # a share stays a share
+            return False
+        if op == "next" and not (any(_rules(old[0])) and _rules(old[0]) == _rules(new[0])):
+            return False
         if OPERATORS[op].gives in ("truth", "choice"):
             return len(set(old[0])) == len(set(new[0]))
         if op == "solve":
@@ -130,24 +146,25 @@ class Numbers:
             )
         return False
 
-    def draw(self, slots: Mapping[Fraction, Slot], rng: random.Random) -> Iterator[Values]:
+    def draw(self, slots: Sequence[tuple[Fraction, Slot]], rng: random.Random) -> Iterator[Values]:
         """A random walk among the values that fit. Moving several together keeps a pattern, or an exact division."""
-        free = [value for value in slots if value not in self.counts]
+        free = {value: slot for value, slot in slots if value not in self.counts}
         current, seen = dict(self.original), {tuple(self.original.values())}
         has_equations = any(step.op == "solve" for step in self.steps)
         for _ in range(TRIES // (EQUATION_COST if has_equations else 1) if free else 0):
-            moved, manner = rng.sample(free, rng.choice([1, 2, 2, len(free)]) if len(free) > 1 else 1), rng.random()
+            moved, manner = rng.sample(list(free), min(len(free), rng.choice([1, 2, 2, len(free)]))), rng.random()
+            scale, shift = rng.choice(_SCALES), rng.randint(-6, 6) * max(free[value].grain for value in moved)
             if manner < 0.55:
-                changes = {value: slots[value].grain * rng.choice(slots[value].options) for value in moved}
-            else:
-                scale, shift = rng.choice(_SCALES), rng.randint(-6, 6) * max(slots[value].grain for value in moved)
-                changes = {
-                    value: current[value] * scale if manner < 0.85 else current[value] + shift for value in moved
-                }
-            if all(slots[value].allows(new) for value, new in changes.items()) and self.fit(
-                values := current | changes
+                changes = {value: free[value].grain * rng.choice(free[value].options) for value in moved}
+            elif manner < 0.8:
+                changes = {value: current[value] * scale for value in moved}
+            else:  # by the same amount, or by one that grows from each to the next
+                growth = rng.choice([0, 0, -1, 1]) * min(free[value].grain for value in moved)
+                changes = {value: current[value] + shift + growth * rank for rank, value in enumerate(sorted(moved))}
+            if all(slot.allows(changes[value]) for value, slot in slots if value in changes) and self.fit(
+                current | changes
             ):
-                current = values
-                if (key := tuple(values.values())) not in seen:
+                current = current | changes
+                if (key := tuple(current.values())) not in seen:
                     seen.add(key)
-                    yield values
+                    yield current

@@ -3,7 +3,6 @@
 import random
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 
@@ -52,51 +51,38 @@ class _Variants:
     def __init__(self, solution: Solution, rng: random.Random) -> None:
         self.text, self.rng, self.parts = solution.problem, rng, solution.parts or [solution]
         problems = [one for one in read_parts(self.text, units=True) if isinstance(one, Problem)]
-        quantities = {one.start: (one, problem) for problem in problems for one in problem.quantities}
+        self.quantities = {one.start: (one, problem) for problem in problems for one in problem.quantities}.values()
         trees: list[Expression] = [tree for part in self.parts for tree in step_trees(part)]
-        has_pi = any(leaf.value == PI for tree in trees for leaf in leaves(tree))
-        slots = {one: slot_of(one, problem, has_pi) for one, problem in quantities.values()}
-        fixed = {one.value for one in slots if slots[one] is None} | self._also_constants()
-        self.slots = {one: slot for one, slot in slots.items() if slot and one.value not in fixed}
+        self.has_pi = any(leaf.value == PI for tree in trees for leaf in leaves(tree))
         given = [Fraction(read_value(one.value)) for part in self.parts for one in part.quantities]
-        self.numbers = Numbers([*given, *(one.value for one in slots)], trees, any("/" in one.text for one in slots))
+        in_fractions = any("/" in one.text for one, _ in self.quantities)
+        self.numbers = Numbers([*given, *(one.value for one, _ in self.quantities)], trees, in_fractions)
 
-    def _also_constants(self) -> set[Fraction]:
-        """In an equation, a number of the text cannot be told from a fact or a constant of the same value."""
-        solving = [step for part in self.parts for step in part.steps if step.op == "solve"]
-        return {
-            Fraction(read_value(text)) for step in solving for text, source in step.inputs if source.kind != "quantity"
-        }
-
-    def _values(self, count: int) -> Iterator[Values]:
-        seen = set()
-        for with_reserve in (False, True):
-            slots: dict[Fraction, Slot] = {}
-            for quantity, slot in self.slots.items():  # equal numbers change together, to what suits them all
-                both = slots.get(quantity.value, slot)
-                options = (
-                    slot.options if both is slot else [n for n in slot.options[:2000] if both.allows(n * slot.grain)]
-                )
-                slots[quantity.value] = replace(slot, options=options, is_reserve=slot.is_reserve or both.is_reserve)
-            slots = {
-                value: slot for value, slot in slots.items() if slot.options and (with_reserve or not slot.is_reserve)
-            }
-            if with_reserve and not any(slot.is_reserve for slot in slots.values()):
-                return
-            pool = list(islice(self.numbers.draw(slots, self.rng), POOL * count))
-            self.rng.shuffle(pool)
-            used = [value for value in slots if value not in self.numbers.unused]
-            for values in sorted(pool, key=lambda values: sum(values[value] == value for value in used)):
-                if (
-                    key := tuple(values[value] for value in self.numbers.given if value not in self.numbers.unused)
-                ) not in seen:
-                    seen.add(key)
-                    if any(values[value] != value for value in used) or not self.numbers.steps:
-                        yield values
+    def _slots(self, with_reserve: bool, is_wide: bool) -> dict[Quantity, Slot]:
+        slots = {one: slot_of(one, problem, self.has_pi, is_wide) for one, problem in self.quantities}
+        fixed = {one.value for one, slot in slots.items() if slot is None or (slot.is_reserve and not with_reserve)}
+        # In an equation, a number of the text cannot be told from a fact or a constant of the same value.
+        inputs = (one for part in self.parts for step in part.steps if step.op == "solve" for one in step.inputs)
+        fixed |= {Fraction(read_value(text)) for text, source in inputs if source.kind != "quantity"}
+        return {one: slot for one, slot in slots.items() if slot and one.value not in fixed}
 
     def candidates(self, count: int) -> Iterator[tuple[str, Values]]:
-        for values in self._values(count):
-            yield swap_names(_rewritten(self.text, self.slots, values), self.rng), values
+        """Those most like the original come first. No two have the same sum to do."""
+        needed = [value for value in self.numbers.given if value not in self.numbers.unused or not self.numbers.steps]
+        seen, tried = {tuple(needed)}, []
+        for with_reserve, is_wide in ((False, False), (True, False), (True, True)):
+            slots = self._slots(with_reserve, is_wide)
+            if (reach := [slot.options for slot in slots.values()]) in tried:
+                continue
+            tried.append(reach)
+            pool = list(
+                islice(self.numbers.draw([(one.value, slot) for one, slot in slots.items()], self.rng), POOL * count)
+            )
+            self.rng.shuffle(pool)
+            for values in sorted(pool, key=lambda values: sum(values[value] == value for value in needed)):
+                if (key := tuple(values[value] for value in needed)) not in seen:
+                    seen.add(key)
+                    yield swap_names(_rewritten(self.text, slots, values), self.rng), values
 
     def agrees(self, solution: Solution, values: Values) -> bool:
         """Whether the model, reading the new text afresh, comes to what the original steps give."""

@@ -20,7 +20,8 @@ _LETTER = 999  # stands for an unknown while a side is parsed
 _WORDS = r"(?: ?[^\W\d]+){0,3}?"
 
 _LABEL = re.compile(
-    r"(?i)^\s*(?:(?:step|line|第) ?[\d一二三四五]+步?[:：.)]?|(?:\d{1,2}[.)]\s|\d{1,2}、|[(（]\d{1,2}[)）])(?=\s*[^-+*/×÷=\s].*[=＝])"
+    r"(?i)^\s*(?:(?:step|line|第) ?[\d一二三四五]+步?[:：.)]?"
+    r"|(?:\d{1,2}[.)]\s|\d{1,2}、|[(（]\d{1,2}[)）])(?=\s*[^-+*/×÷=\s].*\d)"
     r"|\(?[a-h]\)|[①-⑳•]|[-*]\s(?=.*=))"
 )
 _SPELLINGS = [
@@ -32,6 +33,8 @@ _SPELLINGS = [
     (r"(?<=\d) (h|hrs?) (\d\d?) ?m\b", r" \1 \2 min"),
     (r"(£\d+\.\d\d)p\b", r"\1"),
     (r"(?<=[\d%]) ?[(（]([^\W\d][^\d()（）]{0,15})[)）]", r" \1 "),  # 32（元）
+    (r"\ban? (hour|year|minute|metre|meter|pound|dollar) and a half", r"1.5 \1s"),
+    (r"^\W*an? (?=(?:nickel|dime|dollar|pound|hour|minute|day|week|year|foot|yard|inch|gallon|quart)\W*$)", "1 "),
     (r"^\W*(?:none|nothing)\b", "0"),
     (r"(?<![^\s:：是=])([零一二两三四五六七八九十])(?=\W*$)", r"\1个"),
     (r"第(?=[\d一二三四五六七八九十]+.?\W*$)|(?<=\d)(?:st|nd|rd|th)(?=\W*$)", ""),
@@ -51,12 +54,13 @@ _SIGNS = [
     (rf"(?<={_N}) ?(?:²|squared)", "^②"),
     (rf"(?<={_N}) ?(?:³|cubed)", "^③"),
     (r"(?<![A-Za-z])[xX](?= *[\ue000-\ue0ff(])(?<![-+*/=(].)(?<![-+*/=(] .)(?<!^.)", "*"),
-    (rf"(?<={_N}) ?: ?(?={_N})", "/"),
+    (rf"(?<={_N}) ?: ?(?={_N})|(?<=\)) ?: ?(?=\()", "/"),
 ]
 _UNKNOWN = re.compile(
     r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])(?= ?[-+*/=)(])|(?<=[-+*/=(]) ?[xyn?□](?![A-Za-z])|[?□](?= ?[-+*/=])"
 )
 _BREAK = re.compile(r"[,;.:!?，；。：、]|(?<=[\ue000-\ue0ff②③)]) *(?=[\ue000-\ue0ff√])")
+_WHOLE_MONEY = re.compile(r"(?i) (?:pound|dollar|euro)s? ")
 _NOUN = re.compile(r"[ -]?((?:[A-Za-z]+ ?){1,3})")
 
 
@@ -111,6 +115,9 @@ def _amounts(text: str, language: Language, clocks: bool) -> tuple[list[Amount],
             amounts[-1] = Amount(60 * amounts[-1].value + quantity.value, f"{amounts[-1].text}:{written}", "clock")
             continue
         unit = unit_after(clean, position)
+        if _WHOLE_MONEY.fullmatch(gap) and amounts and not unit and 10 <= quantity.value < 100:  # 3 pounds 75
+            amounts[-1] = replace(amounts[-1], value=amounts[-1].value + quantity.value / 100)
+            continue
         words = _NOUN.match(clean, position)
         after = tuple(words[1].lower().split()) if words else ()
         amounts.append(Amount(quantity.value, written, quantity.kind, quantity.unit or (unit and unit["word"]), after))
@@ -155,7 +162,7 @@ def read_line(number: int, typed: str, language: Language, clocks: bool = False)
     for pattern, spelling in _SPELLINGS:
         text = re.sub(pattern, spelling, text, flags=re.IGNORECASE)
     amounts, skeleton = _amounts(text, language, clocks)
-    statements, operands = [], set()
+    statements, operands = list[Statement](), set[int]()
     signs = _with_signs(skeleton, amounts)
     for piece in _BREAK.split(signs):
         piece = re.sub(rf"(?<=[-+*/^])([^=≡]*{_N} *)≡", r"\1=", piece)

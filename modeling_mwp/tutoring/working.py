@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 from ..algebra.chains import map_leaves
 from ..algebra.equations import has_unknown, solve_equation
@@ -13,8 +14,17 @@ from ..algebra.expression import UNKNOWN, Expression, Number, Operation, evaluat
 from ..algebra.numbers import Value
 from ..algebra.operators import DAY, OPERATORS
 from ..errors import ProblemError
+from ..reading.units.names import unit_named
 from .amounts import factor
 from .response import Amount, Line, Side, Statement
+
+Kind = Literal["slip", "wrong operation", "needless number", "unit", "stopped early"]
+DAY_IN_SECONDS = 60 * DAY
+
+
+class Mistake(NamedTuple):
+    line: int | None
+    kind: Kind
 
 
 class Node(NamedTuple):
@@ -61,9 +71,9 @@ def _gives(value: Value, stated: Value, amount: Amount | None, is_rough: bool) -
     if amount.kind == "clock":
         return not (value - stated) % (DAY // 2)
     if is_rough:
-        return abs(value - stated) < max(abs(value) / 5, 1)
+        return math.fabs(value - stated) < max(math.fabs(value) / 5, 1)
     goes_on = amount.places > 0 and (Fraction(value) * 10 ** max(2, amount.places)).denominator > 1
-    if goes_on and abs(value - stated) < Fraction(1, 10**amount.places):
+    if goes_on and math.fabs(value - stated) < Fraction(1, 10**amount.places):
         return True
     return amount.kind == "percent" and _gives(value, stated * 100, Amount(amount.value, amount.text), False)
 
@@ -75,8 +85,10 @@ class Working:
     nodes: list[Node] = field(default_factory=list)
     results: dict[Value, int] = field(default_factory=dict)  # each as it was stated, with its node
     unused: set[int] = field(default_factory=set)
-    slips: list[int] = field(default_factory=list)  # their lines
+    faults: list[Mistake] = field(default_factory=list)  # what is false whatever the problem says
     _last: tuple[Value, int] | None = None  # what a line that starts with an equals sign goes on from
+    _last_unit: str | None = None
+    _whole: Fraction | None = None  # as `10% = 36` implies it
     _unknown: tuple[Value, int] | None = None
 
     @classmethod
@@ -86,18 +98,17 @@ class Working:
             for statement in line.statements:
                 with suppress(ProblemError, OverflowError):  # what cannot be worked out is passed over
                     working._read(statement, line)
+            working._last_unit = line.said[-1].unit if line.said else None
         return working
 
     def _add(self, node: Node) -> int:
         self.nodes.append(node)
         return len(self.nodes) - 1
 
-    def add_tree(self, tree: Expression, line: int, texts: Sequence[Amount] = ()) -> int:
+    def add_tree(self, tree: Expression, line: int) -> int:
         """A number is an earlier result, unless that has had its use and the problem gives the number too."""
         if isinstance(tree, Operation):
-            return self._add(
-                Node(line, op=tree.op, operands=tuple(self.add_tree(one, line, texts) for one in tree.operands))
-            )
+            return self._add(Node(line, op=tree.op, operands=tuple(self.add_tree(one, line) for one in tree.operands)))
         if (earlier := self.results.get(tree.value)) is not None and (
             earlier in self.unused or tree.value not in self.given
         ):
@@ -117,10 +128,10 @@ class Working:
         value = evaluate(solve_equation(left.tree, right.tree))
         before, node = self._unknown or (value, self._add(Node(line.number, float(value))))
         if not _gives(before, value, _amount(right, line), statement.is_rough):
-            self.slips.append(line.number)
+            self.faults.append(Mistake(line.number, "slip"))
         for side in rest[-1:]:
             if not has_unknown(right.tree) and not self._follows(right, side, line, statement.is_rough):
-                self.slips.append(line.number)
+                self.faults.append(Mistake(line.number, "slip"))
             value = evaluate(side.tree) if left.tree == UNKNOWN else value
         self._unknown = value, node
         return self._state(value, node)
@@ -130,7 +141,7 @@ class Working:
         if after.remainder and isinstance(tree, Operation) and tree.op == "/":
             return divmod(evaluate(tree.left), evaluate(tree.right)) == (stated, after.remainder.value)
         value = evaluate(tree)
-        if _gives(value, stated, amount, is_rough) or (self.rounds and value % 1 and abs(value - stated) < 1):
+        if _gives(value, stated, amount, is_rough) or (self.rounds and value % 1 and math.fabs(value - stated) < 1):
             return True
         if any(one.kind == "clock" for one in line.amounts):
             minutes = evaluate(_in_unit(tree, line, "minute")) - evaluate(_in_unit(after.tree, line, "minute"))
@@ -154,41 +165,58 @@ class Working:
         return None
 
     def _restate(self, first: Amount, second: Amount, line: int) -> None:
-        """As in `3 hours = 180 minutes`. Only a conversion between known units can be checked."""
-        node = self.add_tree(Number(first.value), line)
-        if first.unit and second.unit and first.value and factor(first.unit, second.unit) not in (None, 1):
-            node = self._add(
-                Node(line, op="*", operands=(node, self._add(Node(line, float(second.value / first.value)))))
-            )
-        elif not _gives(first.value, second.value, second, False):
-            node = self._add(Node(line, float(second.value)))
+        """As in `3 hours = 180 minutes`, `10% = 36` or `3 boxes = 36 eggs`."""
+        ratio = factor(first.unit, second.unit) if first.unit and second.unit else None
+        node, is_true = None, _gives(first.value, second.value, second, False)
+        if ratio and first.value:
+            units = [unit_named(one.unit or "") for one in (first, second)]
+            is_loose = any(
+                unit and unit.dimension == "time" and unit.size >= DAY_IN_SECONDS for unit in units
+            )  # a working day
+            if not is_loose and not _gives(first.value * ratio, second.value, second, False):
+                self.faults.append(Mistake(line, "unit"))
+            scale = self._add(Node(line, float(second.value / first.value if is_loose else ratio)))
+            node = self._add(Node(line, op="*", operands=(self.add_tree(Number(first.value), line), scale)))
+        elif not is_true and first.kind in ("fraction", "percent") and first.value and not first.unit:
+            is_share = second.kind == "number" and (second.value >= 1 or second.unit) and first.value <= 1
+            self._whole = self._whole or (second.value / first.value if is_share else None)
+            if not is_share or not _gives(first.value * (self._whole or 0), second.value, second, False):
+                self.faults.append(Mistake(line, "slip"))
+            node = self._add(Node(line, float(first.value * (self._whole or 1) if is_share else first.value)))
+        if node is None:
+            node = self.add_tree(Number(first.value), line) if is_true else self._add(Node(line, float(second.value)))
         self._state(second.value, node)
 
     def _read(self, statement: Statement, line: Line) -> None:
-        sides = list(statement.sides)
+        sides, node = list(statement.sides), None
         if any(has_unknown(side.tree) for side in sides):
             return self._equation(statement, line) if len(sides) > 1 else None
-        node = None
+        first, last = _amount(sides[0], line), _amount(sides[-1], line)
         if statement.goes_on and self._last:
+            if len(sides) == 1 and last and last.unit and self._last_unit:
+                return self._restate(Amount(Fraction(self._last[0]), "", unit=self._last_unit), last, line.number)
             sides, node = [Side(Number(Fraction(self._last[0]))), *sides], self._last[1]
-        elif len(sides) == 2 and (first := _amount(sides[0], line)):
-            if (second := _amount(sides[1], line)) and not (first.kind == "fraction" and not first.unit):
-                return self._restate(first, second, line.number)
-            sides = sides if second else sides[::-1]
-        elif len(sides) == 1 and isinstance(sides[0].tree, Number):
+        elif first and last and len(sides) == 2:
+            return self._restate(first, last, line.number)
+        elif first and len(sides) > 1 and not self._follows(sides[1], sides[0], line, statement.is_rough):
+            is_label = len(sides) > 2 or first.after or first.kind != "number"  # as in `1 pen = 6 ÷ 3`
+            sides = sides[1:] if is_label else sides[::-1]
+        elif first:
+            sides = sides[1:]
+        if not sides or (node is None and len(sides) == 1 and isinstance(sides[0].tree, Number)):
             return None
         if node is None:
-            last = _amount(sides[-1], line)
             plain = len(sides) == 1 or _gives(evaluate(sides[0].tree), evaluate(sides[1].tree), last, False)
             node = self.add_tree(
-                sides[0].tree if plain else _in_unit(sides[0].tree, line, last and last.unit), line.number
+                sides[0].tree if plain else _in_unit(sides[0].tree, line, last.unit if last else None), line.number
             )
-        for before, after in zip(sides, sides[1:], strict=False):
+        for before, after in pairwise(sides):
             if self._follows(before, after, line, statement.is_rough):
                 continue
             if isinstance(after.tree, Operation) and next(leaves(after.tree)).value == evaluate(before.tree):
                 self._state(evaluate(before.tree), node)  # 4 x 12 = 48 + 15 = 63 is two sums
                 node = self.add_tree(after.tree, line.number)
-            elif not (_amount(before, line) and _amount(after, line) and before is not sides[0]):
-                self.slips.append(line.number)
+            else:
+                is_conversion = all((one := _amount(side, line)) and one.unit for side in (before, after))
+                self.faults.append(Mistake(line.number, "unit" if is_conversion else "slip"))
         return self._state(evaluate(sides[-1].tree), node)

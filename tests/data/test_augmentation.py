@@ -7,10 +7,9 @@ import pytest
 from modeling_mwp.algebra.expression import leaves
 from modeling_mwp.algebra.parsing import parse_equation
 from modeling_mwp.data.augmentation import add_irrelevant_sentence, augment, swap_things
-from modeling_mwp.tutoring.names import NAMES, swap_names
 from modeling_mwp.data.generator import generate_problems
-from modeling_mwp.data.generator.vocabulary import words
 from modeling_mwp.reading import read_problem
+from modeling_mwp.tutoring.names import NAMES, swap_names
 
 SEEDS = range(40)
 PLAIN = "Tom had 8 marbles. Tom lost 3 marbles. How many marbles does Tom have left?"
