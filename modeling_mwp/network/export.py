@@ -51,43 +51,65 @@ def _trace(model: nn.Module, run: Callable[..., Any], inputs: dict[str, Tensor],
     return onnx.load_from_string(buffer.getvalue())
 
 
-def _quantise(graph: Any) -> None:
-    """Gives the encoder 8-bit products. Each token has its own scale, so that its batch has no say in its rounding."""
-    makers = {name: node for node in graph.node for name in node.output}
-    nodes: list[Any] = []
-    levels = {}
+class _Quantiser:
+    """Gives the encoder 8-bit products. Each token has its own scale, so that its batch has no say in its rounding.
 
-    def add(op: str, *inputs: Any, **attributes: Any) -> str:
+    With 16 `bits`, what the rounding of a token lost goes through the same product, as one more token.
+    """
+
+    def __init__(self, graph: Any, bits: int) -> None:
+        self.graph, self.bits, self.nodes = graph, bits, list[Any]()
+        self.gelus = {node.output[0] for node in graph.node if node.op_type == "Gelu" and bits == 8}
+
+    def add(self, op: str, *inputs: Any, **attributes: Any) -> str:
         names = [
-            one if isinstance(one, str) else add("Constant", value=onnx.numpy_helper.from_array(one)) for one in inputs
+            one if isinstance(one, str) else self.add("Constant", value=onnx.numpy_helper.from_array(one))
+            for one in inputs
         ]
-        nodes.append(onnx.helper.make_node(op, names, [f"int8.{len(nodes)}"], **attributes))
-        return nodes[-1].output[0]
+        self.nodes.append(onnx.helper.make_node(op, names, [f"int8.{len(self.nodes)}"], **attributes))
+        return self.nodes[-1].output[0]
 
-    for node in graph.node:
-        if node.op_type != "MatMul" or not node.input[1].startswith("model.encoder."):
-            nodes.append(node)
-            continue
-        if (tokens := node.input[0]) not in levels:
-            below: Any
-            zero, last = np.array(MIDDLE, np.uint8), np.array([-1])
-            if tokens in makers and makers[tokens].op_type == "Gelu":
-                zero, below = np.array(GELU_ZERO, np.uint8), np.array(GELU_FLOOR * (255 / GELU_ZERO - 1), np.float32)
-            else:
-                below = add("Neg", add("ReduceMin", tokens, last))
-            peak = add("Max", add("ReduceMax", tokens, last), below)
-            size = add("Mul", peak, np.array(1 / (255 - int(zero)), np.float32))
-            zeros = add("Expand", zero, add("Shape", sizes := add("Reshape", size, last)))
-            rounded = add("QuantizeLinear", add("Flatten", tokens, axis=-1), sizes, zeros, axis=0)
-            levels[tokens] = add("Reshape", rounded, add("Shape", tokens)), size, zero
-        (rounded, size, zero), weight = levels[tokens], node.input[1].partition("|")[0]
-        add("MatMulIntegerToFloat", rounded, f"{weight}|int8", size, f"{weight}|sizes", zero, domain="com.microsoft")
-        nodes[-1].output[0] = node.output[0]
-    del graph.node[:]
-    graph.node.extend(nodes)
+    def _rounded(self, tokens: str) -> tuple[str, str, np.ndarray]:
+        """The levels, the size of a level for each token, and the level that stands for zero."""
+        add, zero, last = self.add, np.array(MIDDLE, np.uint8), np.array([-1])
+        below: Any
+        if tokens in self.gelus:
+            zero, below = np.array(GELU_ZERO, np.uint8), np.array(GELU_FLOOR * (255 / GELU_ZERO - 1), np.float32)
+        else:
+            below = add("Neg", add("ReduceMin", tokens, last))
+        peak = add("Max", add("ReduceMax", tokens, last), below)
+        size = add("Mul", peak, np.array(1 / (255 - int(zero)), np.float32))
+        zeros = add("Expand", zero, add("Shape", sizes := add("Reshape", size, last)))
+        rounded = add("QuantizeLinear", add("Flatten", tokens, axis=-1), sizes, zeros, axis=0)
+        return add("Reshape", rounded, add("Shape", tokens)), size, zero
+
+    def _with_rest(self, tokens: str) -> str:
+        rounded, size, zero = self._rounded(tokens)
+        levels = self.add("Sub", self.add("Cast", rounded, to=onnx.TensorProto.FLOAT), zero.astype(np.float32))
+        kept = self.add("Mul", levels, size)
+        return self.add("Concat", kept, self.add("Sub", tokens, kept), axis=0)
+
+    def rewrite(self) -> None:
+        levels = {}
+        for node in self.graph.node:
+            if node.op_type != "MatMul" or not node.input[1].startswith("model.encoder."):
+                self.nodes.append(node)
+                continue
+            if (tokens := node.input[0]) not in levels:
+                levels[tokens] = self._rounded(tokens if self.bits == 8 else self._with_rest(tokens))
+            (rounded, size, zero), weight = levels[tokens], node.input[1].partition("|")[0]
+            inputs = rounded, f"{weight}|int8", size, f"{weight}|sizes", zero
+            product = self.add("MatMulIntegerToFloat", *inputs, domain="com.microsoft")
+            if self.bits == 16:
+                halves = [self.add("Split", product, axis=0, num_outputs=2), f"{product}.rest"]
+                self.nodes[-1].output.append(halves[1])
+                self.add("Add", *halves)
+            self.nodes[-1].output[0] = node.output[0]
+        del self.graph.node[:]
+        self.graph.node.extend(self.nodes)
 
 
-def _finish(traced: Any, weights: dict[str, Tensor], int8: bool = False) -> tuple[bytes, list[str]]:
+def _finish(traced: Any, weights: dict[str, Tensor], bits: int = 32) -> tuple[bytes, list[str]]:
     """The graph, and the weights that it needs: `NAME`, or `NAME|FORM` for a form that `solving.graphs` derives."""
     exported = onnx.load_from_string(traced.SerializeToString())
     graph = exported.graph
@@ -98,8 +120,8 @@ def _finish(traced: Any, weights: dict[str, Tensor], int8: bool = False) -> tupl
         if node.op_type == "Transpose" and node.input[0].removeprefix("model.") in weights:
             turned[node.output[0]] = f"{node.input[0]}|transposed"
             graph.node.remove(node)
-    if int8:
-        _quantise(graph)
+    if bits < 32:
+        _Quantiser(graph, bits).rewrite()
         exported.opset_import.add(domain="com.microsoft", version=1)
     for value in [value for value in graph.input if value.name.startswith("model.")]:
         graph.input.remove(value)
@@ -126,7 +148,8 @@ def export_graphs(model: Any, batch: dict[str, Tensor]) -> tuple[dict[str, list[
     weights = model.state_dict()
     done = {
         "start": _finish(start, weights),
-        "start-int8": _finish(start, weights, int8=True),
+        "start-int8": _finish(start, weights, bits=8),
+        "start-int16": _finish(start, weights, bits=16),
         "propose": _finish(_trace(model, stages.propose, state, widths), weights),
         "advance": _finish(_trace(model, stages.advance, chosen | state, widths), weights),
     }

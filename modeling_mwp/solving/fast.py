@@ -11,7 +11,7 @@ from ..settings import Settings
 from .features import Batch
 from .graphs import GraphRuntime, Graphs, open_graph
 from .search import Derivation, Found, search
-from .weights import Weights
+from .weights import Rounded, Weights
 
 BATCH_TOKENS = 448  # small enough to stay in a core's cache
 CLOSE_CALL = 0.75  # a runner-up with this share of the best answer's probability could win without rounding
@@ -35,6 +35,8 @@ class FastModel:
     def __init__(self, graphs: Graphs, weights: Weights, settings: Settings) -> None:
         self.settings, self.threads, self.words = settings, thread_count(), weights[graphs.words]
         self._open, self._lock = partial(open_graph, graphs, weights=weights), Lock()
+        # Weights that are stored in 8 bits lose nothing more to rounding, and in float32 would take four times the memory.
+        self.careful = "start-int16" if isinstance(self.words, Rounded) else "start"
         self.is_wide = settings.decoder_size >= WIDE
         self._decoder = [
             self._open(name, threads=self.threads if self.is_wide else 1) for name in ("propose", "advance")
@@ -50,11 +52,11 @@ class FastModel:
             return self.runtimes[encoder, threads]
 
     def _solve(self, threads: int, top_k: int, beam_size: int, batch: Batch) -> Found:
-        """In 8 bits, and again in float32 where rounding could have decided."""
+        """In 8 bits, and again more finely where rounding could have decided."""
         found = search(self.runtime("start-int8", threads), self.settings, batch, max(top_k, 2), beam_size)
         if close := [row for row, derivations in enumerate(found) if _is_close(derivations, beam_size)]:
             rows = {name: array[close] for name, array in batch.items()}
-            again = search(self.runtime("start", 1), self.settings, rows, top_k, beam_size)
+            again = search(self.runtime(self.careful, 1), self.settings, rows, top_k, beam_size)
             for row, derivations in zip(close, again, strict=True):
                 found[row] = derivations
         return [derivations[:top_k] for derivations in found]

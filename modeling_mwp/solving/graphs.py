@@ -18,7 +18,7 @@ from ..telemetry import onnx_runtime
 from .locating import GRAPHS_NAME
 from .weights import Rounded, Weights
 
-VERSION = 3  # of what the graphs take and give
+VERSION = 4  # of what the graphs take and give
 STATE = ("question", "taken", "vectors", "values", "present", "parts", "gates", "text")
 _NO_PART_OF_A_GRAPH = {
     "format_version",

@@ -10,6 +10,7 @@ from transformers import AutoModel
 from modeling_mwp import MwpError, checkpoints, solve
 from modeling_mwp.checkpoints import load_pretrained, save_pretrained
 from modeling_mwp.hub.export import export
+from modeling_mwp.loading import load_checkpoint
 
 ANSWERS = [21, 49, 9, 22, 37]
 
@@ -103,3 +104,12 @@ def test_auto_model_refuses_levels_without_their_sizes(rounded, tmp_path):
     lose_the_sizes(shutil.copytree(rounded, tmp_path / "copy"))
     with pytest.raises(MwpError, match="row_sizes"):
         AutoModel.from_pretrained(tmp_path / "copy")
+
+
+def test_the_second_look_comes_far_closer_to_float32_than_the_first(rounded):
+    (model, processor), fast = load_pretrained(rounded), load_checkpoint(rounded).generate.__self__
+    batch = processor(TEXTS)
+    expected, arrays = model(**batch).question, {name: tensor.numpy() for name, tensor in batch.items()}
+    first, second = (torch.tensor(fast.runtime(name, 1).start(**arrays)[3]) for name in ("start-int8", fast.careful))
+    assert fast.careful == "start-int16"
+    assert (second - expected).norm() < (first - expected).norm() / 20
