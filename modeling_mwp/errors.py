@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 EXTRAS = dict.fromkeys(("torch", "transformers", "onnx", "jinja2"), "torch") | {"gradio": "demo", "matplotlib": "plot"}
 EXTRAS |= dict.fromkeys(("accelerate", "datasets", "evaluate", "filelock", "psutil"), "train")
+EXTRAS |= dict.fromkeys(("fastapi", "uvicorn"), "serve")
 
 
 class MwpError(ValueError):

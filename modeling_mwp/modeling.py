@@ -3,8 +3,8 @@
 import json
 import logging
 import os
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -51,6 +51,26 @@ class MwpOutput(ModelOutput):
     loss: Tensor | None = None
     question: Tensor | None = None  # [B, D]
     quantities: Tensor | None = None  # [B, Q, D], before the first step; meaningless at padding
+    hidden_states: tuple[Tensor, ...] | None = None  # the encoder's
+    attentions: tuple[Tensor, ...] | None = None
+
+
+@dataclass
+class MwpGenerateOutput(ModelOutput):
+    sequences: Found | None = None  # as `generate` gives them otherwise
+    sequences_scores: Tensor | None = None  # [B, K]: each answer's log-probability, over all the ways to it
+    scores: tuple[Tensor, ...] | None = None  # [B, K] for each step: its log-probability; 0 after an answer's last
+
+
+def _scores(found: Found, top_k: int) -> tuple[Tensor, tuple[Tensor, ...]]:
+    """Where a problem has fewer answers than `top_k`, the rest have minus infinity."""
+    answers = torch.zeros(len(found), top_k)
+    steps = torch.zeros(max((len(one.chances) for row in found for one in row), default=0), len(found), top_k)
+    for row, derivations in enumerate(found):
+        for rank, one in enumerate(derivations):
+            answers[row, rank], steps[:, row, rank] = one.probability, 1
+            steps[: len(one.chances), row, rank] = torch.tensor(one.chances)
+    return answers.log(), tuple(steps.log())
 
 
 class MwpModel(PreTrainedModel):
@@ -146,16 +166,22 @@ class MwpModel(PreTrainedModel):
             return Solver(processor.featurizer, FastModel(graphs, weights, self.config).generate, BATCH_TOKENS)
 
         def generate(batches: Sequence[Batch], top_k: int, beam_size: int | None) -> list[Found]:
-            return [self.generate(top_k, beam_size, **to_tensors(batch, self.device)) for batch in batches]
+            inputs: list[dict[str, Any]] = [to_tensors(batch, self.device) for batch in batches]
+            return [self.generate(top_k, beam_size, **batch) for batch in inputs]
 
         return Solver(processor.featurizer, generate)
 
-    def hidden_states(
-        self, input_ids: Tensor, attention_mask: Tensor, marks: Tensor | None = None, words: Tensor | None = None
-    ) -> Tensor:
+    def run_encoder(
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        marks: Tensor | None = None,
+        words: Tensor | None = None,
+        **outputs: bool,
+    ) -> Any:
         words = self.get_input_embeddings()(input_ids) if words is None else words
         embedded = words if marks is None else words + marks
-        return self.encoder(inputs_embeds=embedded, attention_mask=attention_mask).last_hidden_state
+        return self.encoder(inputs_embeds=embedded, attention_mask=attention_mask, return_dict=True, **outputs)
 
     def encode(
         self,
@@ -166,15 +192,16 @@ class MwpModel(PreTrainedModel):
         quantity_values: Tensor,
         quantity_kinds: Tensor,
         words: Tensor | None = None,  # the embeddings of `input_ids`, from a caller that has them
-    ) -> tuple[State, tuple[list[Tensor], ...] | None]:
+        **outputs: Any,  # for the encoder, such as `output_attentions`
+    ) -> tuple[State, tuple[list[Tensor], ...] | None, Any]:
+        """The decoder's first state, the logits of the answer's form, and the encoder's own output."""
         marks = self.decoder.token_marks(input_ids, question_mask)
         if self.decoder.magnitudes is not None:
             sizes = self.decoder.magnitudes(input_ids, quantity_positions, quantity_values, quantity_kinds)
             marks = sizes if marks is None else marks + sizes
-        hidden = self.hidden_states(input_ids, attention_mask, marks, words)
-        return self.decoder.start(
-            hidden, attention_mask, question_mask, quantity_positions, quantity_values, quantity_kinds
-        )
+        encoded = self.run_encoder(input_ids, attention_mask, marks, words, **outputs)
+        inputs = attention_mask, question_mask, quantity_positions, quantity_values, quantity_kinds
+        return *self.decoder.start(encoded.last_hidden_state, *inputs), encoded
 
     def forward(
         self,
@@ -188,21 +215,61 @@ class MwpModel(PreTrainedModel):
         list_members: Tensor | None = None,
         form_classes: Tensor | None = None,
         form_spans: Tensor | None = None,
-    ) -> MwpOutput:
+        output_attentions: bool | None = None,
+        output_hidden_states: bool | None = None,
+        return_dict: bool | None = None,
+    ) -> Any:
         """The encoded problem and, with `labels`, the loss under teacher forcing. The other targets come with them."""
-        state, form = self.encode(
-            input_ids, attention_mask, question_mask, quantity_positions, quantity_values, quantity_kinds
-        )
+        asked = {"output_attentions": output_attentions, "output_hidden_states": output_hidden_states}
+        outputs = {
+            name: True for name, value in asked.items() if (getattr(self.config, name) if value is None else value)
+        }
+        with self._attending_openly() if "output_attentions" in outputs else nullcontext():
+            state, form, encoded = self.encode(
+                input_ids,
+                attention_mask,
+                question_mask,
+                quantity_positions,
+                quantity_values,
+                quantity_kinds,
+                None,
+                **outputs,
+            )
         loss = None if labels is None else training_loss(self.decoder, state, labels, list_members)
         if loss is not None and form and form_classes is not None and form_spans is not None:
             loss = loss + FORM_WEIGHT * form_loss(form, form_classes, form_spans) / len(form_classes)
-        return MwpOutput(loss=loss, question=state.question, quantities=state.vectors[:, len(self.config.constants) :])
+        quantities = state.vectors[:, len(self.config.constants) :]
+        output = MwpOutput(loss, state.question, quantities, encoded.get("hidden_states"), encoded.get("attentions"))
+        return output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
+
+    @contextmanager
+    def _attending_openly(self) -> Iterator[None]:
+        """The fused kernels give no weights of attention."""
+        before = self.encoder.config._attn_implementation
+        self.encoder.set_attn_implementation("eager")
+        try:
+            yield
+        finally:
+            self.encoder.set_attn_implementation(before)
 
     @torch.inference_mode()
-    def generate(self, top_k: int = 1, beam_size: int | None = None, **inputs: Any) -> Found:
-        """Up to `top_k` different answers to each problem, for `MwpProcessor.decode`."""
+    def generate(
+        self,
+        top_k: int = 1,
+        beam_size: int | None = None,
+        output_scores: bool = False,
+        return_dict_in_generate: bool | None = None,
+        **inputs: Any,
+    ) -> Any:
+        """Up to `top_k` different answers to each problem, for `MwpProcessor.decode`.
+
+        With `output_scores` or `return_dict_in_generate`, they come as the `sequences` of an `MwpGenerateOutput`.
+        """
         inputs = {name: tensor for name, tensor in inputs.items() if name not in TARGETS}
-        return search(Stages(self), self.config, inputs, top_k, beam_size)
+        found = search(Stages(self), self.config, inputs, top_k, beam_size)
+        if not (output_scores if return_dict_in_generate is None else return_dict_in_generate):
+            return found
+        return MwpGenerateOutput(found, *(_scores(found, top_k) if output_scores else ()))
 
 
 @lru_cache(maxsize=8)

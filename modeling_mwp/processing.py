@@ -169,7 +169,7 @@ class MwpProcessor(ProcessorMixin):
         """One solution for each text of `batch`, from the output of `MwpModel.generate`."""
         check_min_confidence(min_confidence)
         settings = self.featurizer.settings
-        generated = [list(map(_adopt, derivations)) for derivations in generated]
+        generated = [list(map(_adopt, derivations)) for derivations in getattr(generated, "sequences", generated)]
         solutions = [
             one if isinstance(one, Solution) else make_solution(one, derivations, settings, min_confidence, spans)
             for one, derivations, spans in zip(batch.problems, generated, batch.spans, strict=True)

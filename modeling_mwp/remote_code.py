@@ -10,7 +10,7 @@ _IMPORT = re.compile(r"^( *from )(\.+)([\w.]+)(?= import)", re.MULTILINE)
 
 def save_code(folder: str | os.PathLike[str], *entries: str) -> None:
     """Saves the modules `entries`, and all that they import from the package. Flat code is saved as it is."""
-    waiting: list[tuple[str, ...]] = [(entry,) for entry in entries]
+    waiting: list[tuple[str, ...]] = [tuple(entry.split(".")) for entry in entries]
     saved = set()
     Path(folder).mkdir(parents=True, exist_ok=True)
 

@@ -25,12 +25,21 @@ def _plan(root: Path) -> "Plan":
 @click.argument("names", metavar="TABLE|RECIPE...", nargs=-1, required=True)
 @click.option("--data-dir", type=click.Path(path_type=Path), help="The benchmarks' folder. Default: download them.")
 @click.option("--output-dir", type=click.Path(path_type=Path), default="runs", show_default=True)
+@click.option("--results-dir", type=click.Path(path_type=Path), help="Default: results in --output-dir.")
 @click.option("--seed", "seeds", type=int, multiple=True, help="Only this one of the plan's seeds.")
 @click.pass_obj
 def reproduce(
-    root: Path, names: tuple[str, ...], data_dir: Path | None, output_dir: Path, seeds: tuple[int, ...]
+    root: Path,
+    names: tuple[str, ...],
+    data_dir: Path | None,
+    output_dir: Path,
+    results_dir: Path | None,
+    seeds: tuple[int, ...],
 ) -> None:
-    """Train and score the runs of eval/reproduction.toml. Finished ones are skipped, and broken ones resumed."""
+    """Train and score the runs of eval/reproduction.toml, and compare each with the project's result.
+
+    Those that you have finished are skipped, and broken ones resumed.
+    """
     with reporting():
         if os.environ.get("WORLD_SIZE", "1") != "1":
             raise MwpError("a run takes one process here: start this command once for each core or GPU instead")
@@ -41,12 +50,15 @@ def reproduce(
         if len({one.recipe.precision for one, _ in chosen}) > 1:  # accelerate fixes it for the whole process
             raise MwpError("these recipes differ in precision: run them with one command for each precision")
 
+        from .results import comparison
         from .running import Runner
 
-        runner = Runner(root / "train/corpus", data_dir, output_dir, root / "eval/results")
+        runner = Runner(root / "train/corpus", data_dir, output_dir, results_dir or output_dir / "results")
         for experiment, seed in sorted(chosen, key=lambda pair: pair[1]):  # so that a table fills evenly
             if not seeds or seed in seeds:
                 runner.run(experiment, seed)
+                if line := comparison(runner.results_dir, root / "eval/results", experiment, seed):
+                    click.echo(line)
 
 
 @click.command(context_settings=HELP)

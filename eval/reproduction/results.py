@@ -9,6 +9,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from modeling_mwp.errors import MwpError
+from modeling_mwp.evaluation.comparing import compare
 from modeling_mwp.evaluation.results import result_path
 from modeling_mwp.solving.locating import read_json
 from modeling_mwp.training.recipe import Recipe
@@ -39,6 +40,18 @@ def read_result(folder: Path, experiment: Experiment, seed: int) -> Result | Non
         raise MwpError(f"{path} has no {missing[0]}: delete it, and make it with eval/reproduce.py")
     check_settings(path, result, replace(experiment.recipe, seed=seed, fold=None))
     return result
+
+
+def comparison(yours: Path, ours: Path, experiment: Experiment, seed: int) -> str | None:
+    """A line on a run's result beside the project's. None while it has none."""
+    if (result := read_result(yours, experiment, seed)) is None:
+        return None
+    line = f"{experiment.recipe.name}-seed{seed}: {fmean(result['correct']):.1%}"
+    if yours.resolve() == ours.resolve() or (published := read_result(ours, experiment, seed)) is None:
+        return f"{line}, with no other result to compare"
+    gap: Any = compare(result["correct"], published["correct"])
+    low, high = (f"{100 * end:+.1f}" for end in gap["interval"])
+    return f"{line}; the project's: {gap['value_accuracy']:.1%}; the 95% interval of the gap: {low} to {high} points"
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def time_training(recipe: Recipe, rows: Rows, language: str) -> dict[str, float]
         optimizer.zero_grad()
 
     def encoder_alone(batch: Mapping[str, torch.Tensor]) -> None:
-        model.hidden_states(batch["input_ids"], batch["attention_mask"]).sum().backward()
+        model.run_encoder(batch["input_ids"], batch["attention_mask"]).last_hidden_state.sum().backward()
         optimizer.zero_grad()
 
     whole, encoder = sum(milliseconds(update, batches)), sum(milliseconds(encoder_alone, batches))

@@ -9,8 +9,6 @@ import click
 from ..data.output import FORMATS, atomic_output, format_of, printable, write_records
 from .common import VERBATIM, model_options, reference_option, refuse_stray_option, reporting, stop_cleanly
 
-COLUMNS = ("problem", "response", "correct", "line", "mistake", "expected", "feedback", "error")
-
 
 @click.command(context_settings=VERBATIM)
 @click.argument("text", required=False)
@@ -49,7 +47,7 @@ def check(
     stop_cleanly()
     with reporting(), atomic_output(output, source) as stream:
         from .. import api
-        from ..data.classes import Summary, check_file
+        from ..data.classes import VERDICT_COLUMNS, Summary, check_file
 
         form, summary = form or format_of(output) or "text", Summary()
         if source is None:
@@ -57,7 +55,7 @@ def check(
         else:
             verdicts = summary.count(check_file(source, column=column, response_column=response_column, **options))
         if form != "text":
-            write_records((verdict.to_dict() for verdict in verdicts), stream, form, COLUMNS)
+            write_records((verdict.to_dict() for verdict in verdicts), stream, form, VERDICT_COLUMNS)
         for number, verdict in enumerate(verdicts):
             shown = {**verdict.input, "Problem": verdict.problem, "Response": verdict.response} if source else {}
             facts = "".join(f"{name}: {' '.join(str(value).split())}\n" for name, value in shown.items())

@@ -5,6 +5,7 @@ import logging
 import os
 import re
 import signal
+import socket
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ import click
 
 from ..data.output import printable
 from ..errors import MwpError, needing_extras
+
+LOOPBACK = "127.0.0.1"
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -37,6 +40,13 @@ def refuse_stray_option(*arguments: str | None) -> None:
             sys.exit(0)
         if argument is not None and re.fullmatch(r"--?[A-Za-z][\w-]*(=.*)?", argument):
             raise click.NoSuchOption(argument)
+
+
+def listening(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:  # the second for a name that cannot be encoded
+        raise MwpError(f"port {port} cannot be used on {host} ({error}); choose another with --port") from None
 
 
 def stop_cleanly() -> None:

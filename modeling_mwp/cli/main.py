@@ -10,6 +10,7 @@ from .evaluate import evaluate
 from .export import export
 from .practice import practice
 from .publish import publish
+from .serve import serve
 from .solve import solve
 from .train import train
 
@@ -29,5 +30,5 @@ def mwp() -> None:
     """
 
 
-for command in (solve, check, practice, evaluate, train, export, publish, demo):
+for command in (solve, check, practice, evaluate, train, export, publish, serve, demo):
     mwp.add_command(command)

@@ -55,7 +55,7 @@ def practice(
         for row in rows:
             try:
                 if row.error:
-                    raise MwpError(row.error.removeprefix(f"line {row.line}: "))
+                    raise MwpError(row.cause)
                 origin = (
                     {"original": row.text} if source else {}
                 )  # the row's other fields, such as a key, no longer hold
@@ -64,7 +64,7 @@ def practice(
                 if source is None:
                     raise
                 failures += 1
-                click.echo(printable(f"line {row.line}: {error}"), err=True)
+                click.echo(printable(f"{row.place}: {error}"), err=True)
         if not made:
             raise MwpError(f"no practice could be made from any problem of {source}")
         if form == "html":

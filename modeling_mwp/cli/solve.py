@@ -75,8 +75,7 @@ def solve(
         if source is not None and not stream.isatty():
             solutions = with_progress(solutions)
         if form != "text":
-            records = (one.to_dict() | ({"explanation": one.explain()} if explain else {}) for one in solutions)
-            write_records(records, stream, form)
+            write_records((solution.to_dict(explain) for solution in solutions), stream, form)
         else:
             write_text(solutions, stream, source is not None, explain)
     if failures and source is not None:

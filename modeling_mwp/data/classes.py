@@ -10,6 +10,7 @@ from typing import Any
 from ..errors import MwpError
 from ..loading import load_solver
 from ..reading.columns import find_columns
+from ..solving.solver import BaseSolver
 from ..tutoring.marking import TOP_K, mark
 from ..tutoring.verdict import Verdict
 from .files import read_rows
@@ -21,10 +22,11 @@ RESPONSE_COLUMNS = (
     *("response", "pupil answer", "pupil's answer", "student answer", "student's answer", "working"),
     *("作答", "回答", "学生答案", "学生作答"),
 )
+VERDICT_COLUMNS = ("problem", "response", "correct", "line", "mistake", "expected", "feedback", "error")
 OUTCOMES = {True: "right", False: "wrong", None: "cannot tell"}
 
 
-def _check_rows(rows: Iterator[Row], responses: tuple[str, ...], solver: Any) -> Iterator[Verdict]:
+def _marked(rows: Iterator[Row], responses: tuple[str, ...], solver: BaseSolver) -> Iterator[Verdict]:
     keys = tuple(name for name in (*ANSWER_COLUMNS, "标准答案", "参考答案") if not find_columns(responses, [name]))
     while chunk := list(islice(rows, CHUNK)):
         texts = list(dict.fromkeys(row.text for row in chunk if row.error is None))
@@ -42,7 +44,7 @@ def _check_rows(rows: Iterator[Row], responses: tuple[str, ...], solver: Any) ->
                     else mark(solutions[row.text], "" if response is None else response, first_field(row, keys))
                 )
             except MwpError as error:
-                verdict = replace(failed, error=f"line {row.line}: {error}")
+                verdict = replace(failed, error=f"{row.place}: {error}")
             yield replace(verdict, input=others)
 
 
@@ -61,6 +63,12 @@ def check_file(
         response_column: The one that holds what the pupil typed. A key, if there is one, is under `key` or `answer`.
         options: `revision` and `reference`, as for `solve`.
     """
+    return check_rows(load_solver(model, **options), path, column, response_column)
+
+
+def check_rows(
+    solver: BaseSolver, path: str | Path, column: str | None = None, response_column: str | None = None
+) -> Iterator[Verdict]:
     rows, responses = read_rows(path, column), RESPONSE_COLUMNS if response_column is None else (response_column,)
     head = list(islice(rows, HEAD_ROWS))
     if not find_columns(names := dict.fromkeys(name for row in head for name in row.fields), responses):
@@ -68,7 +76,7 @@ def check_file(
             f"{path}: no column named {responses[0]!r}; beside the problem, the columns found are {list_names(names)}. "
             "Name the one with the pupils' responses with --response-column"
         )
-    return _check_rows(chain(head, rows), responses, load_solver(model, **options))
+    return _marked(chain(head, rows), responses, solver)
 
 
 @dataclass

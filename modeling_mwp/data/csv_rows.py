@@ -1,6 +1,7 @@
 """CSV and TSV: which delimiter, if any, cuts the lines into cells."""
 
 import csv
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -58,7 +59,8 @@ def _records(stream: TextIO, delimiter: str) -> Iterator[Record]:
     """Records that are not empty. The lines that an unclosed quote swallowed are read again."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     lines, line = (re.sub('" +$', '"', text) for text in lines_of(stream)), 1
-    while True:
+    for row in itertools.count(1):
+        number = None if row == line else row
         ahead, lines = tee(lines)  # type: ignore[assignment]
         reader = csv.reader(ahead, delimiter=delimiter, skipinitialspace=delimiter != " ", strict=True)
         try:
@@ -73,7 +75,7 @@ def _records(stream: TextIO, delimiter: str) -> Iterator[Record]:
             cells = source.split(delimiter)  # its quotes are only punctuation: "Dune" has 412 pages
         if cells is None:
             cause = 'a quote is not closed, or text follows it; write a quote inside a quoted cell as ""'
-            yield Record(line, [], source.strip(), cause)
+            yield Record(line, [], source.strip(), cause, number)
         elif any(cells := [cell.strip() for cell in cells]) and not _SEP_LINE.fullmatch(source):
-            yield Record(line, cells, source)
+            yield Record(line, cells, source, number=number)
         line += count

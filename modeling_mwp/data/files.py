@@ -14,7 +14,7 @@ from ..errors import MwpError
 from .charsets import UNDECODABLE, decode
 from .csv_rows import read_csv
 from .json_rows import read_json
-from .rows import Row, bad_row, lines_of
+from .rows import Row, lines_of
 from .text_rows import read_text
 from .wording import split_key
 from .workbooks import read_workbook
@@ -81,7 +81,7 @@ def _parse(file: BinaryIO, suffix: str, column: str | None) -> Iterator[Row]:
 def _finished(row: Row) -> Row:
     if UNDECODABLE in row.text or ascii(UNDECODABLE)[1:-1] in repr(row.fields):
         cause = "the row has bytes that do not fit the file's encoding; save the file as UTF-8"
-        return bad_row(row.line, cause, row.text.replace(UNDECODABLE, "\N{REPLACEMENT CHARACTER}"), row.fields)
+        return replace(row, text=row.text.replace(UNDECODABLE, "\N{REPLACEMENT CHARACTER}")).failing(cause)
     if row.error is not None:
         return row
     text, fields = split_key(row.text, row.fields)

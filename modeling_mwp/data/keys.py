@@ -51,7 +51,7 @@ def read_keyed_rows(path: str | Path, column: str | None = None) -> tuple[list[K
     dropped: dict[str, list[str]] = {}
     for row in rows:
         seen[row.line] += 1  # a JSON array may have many rows on a line
-        place = f"line {row.line}" + f", item {seen[row.line]}" * (seen[row.line] > 1)
+        place = row.place + f", item {seen[row.line]}" * (seen[row.line] > 1)
         try:
             keyed.append(KeyedRow(place, row, *_equation_and_key(row, mark)))
         except ProblemError as error:
@@ -76,7 +76,7 @@ def _decimal_mark(rows: list[Row]) -> str:
 
 def _equation_and_key(row: Row, decimal_mark: str) -> tuple[str | None, Key | OtherKey]:
     if row.error:
-        raise ProblemError(row.error.removeprefix(f"line {row.line}: "))
+        raise ProblemError(row.cause)
     equation, stated = first_field(row, EQUATION_COLUMNS), first_field(row, ANSWER_COLUMNS)
     if equation is None and stated is None:
         raise ProblemError("nothing under 'equation' or 'answer'")

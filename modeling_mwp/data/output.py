@@ -146,8 +146,7 @@ def _table(records: Iterable[Mapping[str, Any]], first: Sequence[str]) -> Iterat
             extra = {"correct": _cell(record["correct"])} if "correct" in record.keys() - {*first} else {}
             extra |= {f"input.{name}": _cell(value) for name, value in (record.get("input") or {}).items()}
             extra |= {name: _cell(record[name]) for name in LAST_COLUMNS[:-1] if name in record}
-            if "explanation" in record:
-                extra["explanation"] = _cell("\n".join(record["explanation"]))
+            extra |= {name: _cell("\n".join(record[name])) for name in ("explanation", "hints") if name in record}
             if record.get("parts"):
                 extra["parts"] = _cell("\n".join(map(_part, record["parts"])))
             names |= dict.fromkeys(extra)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from typing import Any, TextIO
 
@@ -22,6 +22,19 @@ class Row:
     fields: dict[str, Any]
     error: str | None = None
     has_semicolons: bool = field(default=False, compare=False)  # as files have where the decimal mark is a comma
+    number: int | None = field(default=None, compare=False)  # in a spreadsheet, if a cell above has a line break
+
+    @property
+    def place(self) -> str:
+        return f"line {self.line}" if self.number is None else f"row {self.number} (line {self.line})"
+
+    @property
+    def cause(self) -> str | None:
+        """The error, without its place."""
+        return self.error and self.error.partition(": ")[2]
+
+    def failing(self, cause: str | None) -> "Row":
+        return replace(self, error=cause and f"{self.place}: {cause}")
 
 
 def lines_of(stream: TextIO) -> Iterator[str]:
@@ -31,7 +44,7 @@ def lines_of(stream: TextIO) -> Iterator[str]:
 
 
 def bad_row(line: int, cause: str, text: str = "", fields: dict[str, Any] | None = None) -> Row:
-    return Row(line, text, fields or {}, f"line {line}: {cause}")
+    return Row(line, text, fields or {}).failing(cause)
 
 
 def named_row(line: int, fields: Mapping[str, Any], column: str | None) -> Row:

@@ -23,7 +23,7 @@ def solve_rows(
         solved = iter(solver.solve([row.text for row in chunk if row.error is None], top_k, min_confidence))
         for row in chunk:
             solution = next(solved) if row.error is None else Solution(row.text)
-            place = f"line {row.line}: " if row.line else ""
+            place = f"{row.place}: " if row.line else ""
             yield replace(solution, input=row.fields, error=row.error or (solution.error and place + solution.error))
 
 

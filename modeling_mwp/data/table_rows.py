@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, takewhile, zip_longest
 
 from ..reading.columns import TEXT_COLUMNS, find_columns
@@ -20,6 +20,7 @@ class Record:
     cells: list[str]
     source: str = ""
     error: str | None = None
+    number: int | None = None  # see `Row`
 
 
 def find_header(head: list[Record], column: str | None) -> Record | None:
@@ -59,7 +60,11 @@ def read_table(records: Iterator[Record], column: str | None, delimiter: str = "
         column = _text_column(head, _names(titles, len(titles)), column)
         # Titles above the table are skipped.
         records = (record for record in records if record.line >= first.line or any(map(is_problem, record.cells)))
-    return with_text((_row(record, titles, column, delimiter) for record in records), column)
+    return with_text((_numbered(_row(record, titles, column, delimiter), record) for record in records), column)
+
+
+def _numbered(row: Row, record: Record) -> Row:
+    return row if record.number is None else replace(row, number=record.number).failing(row.cause)
 
 
 def _is_total(record: Record) -> bool:

@@ -32,12 +32,26 @@ def is_right(solution: Solution, row: Mapping[str, Any]) -> bool:
         return OtherKey(display).accepts(solution)
 
 
-def calibration_error(confidences: Sequence[float], correct: Sequence[bool]) -> float:
-    """Expected calibration error: the gap between confidence and accuracy in ten equal bins, weighted by size."""
-    gaps = [0.0] * BINS
+def reliability(confidences: Sequence[float], correct: Sequence[bool]) -> list[dict[str, float]]:
+    """The size, mean confidence and accuracy of each of ten equal bins that is not empty."""
+    bins: list[list[tuple[float, bool]]] = [[] for _ in range(BINS)]
     for confidence, right in zip(confidences, correct, strict=True):
-        gaps[min(int(confidence * BINS), BINS - 1)] += confidence - right
-    return sum(map(abs, gaps)) / len(confidences)
+        bins[min(int(confidence * BINS), BINS - 1)].append((confidence, right))
+    return [
+        {
+            "problems": len(one),
+            "confidence": fmean(sure for sure, _ in one),
+            "accuracy": fmean(right for _, right in one),
+        }
+        for one in bins
+        if one
+    ]
+
+
+def calibration_error(confidences: Sequence[float], correct: Sequence[bool]) -> float:
+    """Expected calibration error: the gap between confidence and accuracy in those bins, weighted by size."""
+    gaps = (one["problems"] * abs(one["confidence"] - one["accuracy"]) for one in reliability(confidences, correct))
+    return sum(gaps) / len(confidences)
 
 
 def coverage_curve(confidences: Sequence[float], correct: Sequence[bool]) -> list[dict[str, float | None]]:

@@ -11,14 +11,14 @@ from tqdm import tqdm
 
 from ..algebra.canonical import equivalent
 from ..algebra.expression import Expression, Number, Operation, evaluate, leaves, operations
-from ..algebra.parsing import parse_equation
+from ..algebra.parsing import parse_equation, parse_number
 from ..errors import ProblemError
 from ..reading import read_problem
 from ..solving.labelling.alignment import align
 from ..solving.solution import Solution
 from ..solving.solver import Solver
 from ..tutoring.keys import Key
-from .metrics import calibration_error, coverage_curve, is_correct
+from .metrics import calibration_error, coverage_curve, is_correct, reliability
 
 CHUNK = 512
 
@@ -75,13 +75,15 @@ def score(solver: Solver, rows: Sequence[Mapping[str, Any]], beam_size: int | No
             bar.update(len(chunk))
 
 
-def _breakdown(keys: Sequence[int | None], correct: Sequence[bool]) -> dict[str, dict[str, float]]:
-    if not keys:
-        return {}
+def breakdown(keys: Sequence[object], correct: Sequence[bool]) -> dict[str, dict[str, float]]:
+    """Accuracy by key, with numbers in their order, then words, then the rows that have none."""
     groups = defaultdict(list)
-    for key, right in sorted(zip(keys, correct, strict=True), key=lambda pair: (pair[0] is None, pair[0] or 0)):
-        groups["unknown" if key is None else str(key)].append(right)
-    return {key: {"problems": len(group), "value_accuracy": fmean(group)} for key, group in groups.items()}
+    for key, right in zip(keys, correct, strict=False):
+        groups["unknown" if key is None or key == "" else str(key).strip()].append(right)
+    order = sorted(
+        groups, key=lambda name: (name == "unknown", parse_number(name) is None, parse_number(name) or 0, name)
+    )
+    return {name: {"problems": len(groups[name]), "value_accuracy": fmean(groups[name])} for name in order}
 
 
 def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
@@ -96,8 +98,9 @@ def summarize(outcomes: Sequence[Outcome]) -> dict[str, Any]:
         "value_accuracy": fmean(correct),
         "gold_equation_accuracy": fmean(outcome.matches_gold_value for outcome in outcomes) if has_gold else None,
         "expression_accuracy": fmean(outcome.equivalent for outcome in outcomes) if has_gold else None,
-        "by_steps": _breakdown([outcome.gold_steps for outcome in outcomes if has_gold], correct),
-        "by_unused_quantities": _breakdown([outcome.unused_quantities for outcome in outcomes if has_gold], correct),
+        "by_steps": breakdown([outcome.gold_steps for outcome in outcomes if has_gold], correct),
+        "by_unused_quantities": breakdown([outcome.unused_quantities for outcome in outcomes if has_gold], correct),
         "expected_calibration_error": calibration_error(confidences, correct),
+        "reliability": reliability(confidences, correct),
         "coverage": coverage_curve(confidences, correct),
     }

@@ -51,7 +51,7 @@ def export(
     _check_free(folder)
     with staging(folder) as drafts:
         save_pretrained(loaded, processor, drafts)
-        save_code(drafts, "loading")  # for the handler
+        save_code(drafts, "loading", "serving.jobs")  # for the handler
         (drafts / WEIGHTS_NAME).unlink()  # the weights stay as they were stored
         weights = weight_files(source)
         index = [] if weights == [source / WEIGHTS_NAME] else [source / INDEX_NAME]

@@ -20,7 +20,7 @@ class Stages(nn.Module):
         self.model, self.hasty = model, hasty
 
     def start(self, **inputs: Tensor) -> tuple[Tensor, ...]:
-        (state, form), decoder = self.model.encode(**inputs), self.model.decoder
+        (state, form, _), decoder = self.model.encode(**inputs), self.model.decoder
         answerable = torch.ones_like(state.question[:, :1])
         if decoder.answerable is not None:
             answerable = decoder.answerable(state.question).float().sigmoid()

@@ -35,7 +35,7 @@ class FastModel:
     def __init__(self, graphs: Graphs, weights: Weights, settings: Settings) -> None:
         self.settings, self.threads, self.words = settings, thread_count(), weights[graphs.words]
         self._open, self._lock = partial(open_graph, graphs, weights=weights), Lock()
-        # Weights that are stored in 8 bits lose nothing more to rounding, and in float32 would take four times the memory.
+        # Weights that are stored in 8 bits would gain nothing from float32, and take four times the memory.
         self.careful = "start-int16" if isinstance(self.words, Rounded) else "start"
         self.is_wide = settings.decoder_size >= WIDE
         self._decoder = [

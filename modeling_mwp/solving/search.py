@@ -56,6 +56,7 @@ class Derivation:
     probability: float  # the model's own, summed over all the ways found to this answer
     confidence: float  # the probability after calibration
     form: Form | None = None
+    chances: tuple[float, ...] = ()  # of each step, given those before it
 
 
 Found = list[list[Derivation]]  # the answers to each problem of a batch
@@ -70,6 +71,7 @@ class Path(NamedTuple):
     value: float = math.nan
     backward: bool = False  # whether an earlier step's result was negative
     fingerprints: tuple[int, ...] = ()  # of the operands; for unfinished paths only
+    chances: tuple[float, ...] = ()  # of its moves
 
 
 def calibrate(probability: float, calibration: list[float]) -> float:
@@ -165,10 +167,8 @@ class _Stepper:
                 probability = path.probability * step.chance
                 if probability > 0 and (step.stops or step.chance >= share * proposals[0][0]):
                     moves = (*path.moves, self._move(step, row, rank))
-                    yield (
-                        Path(path.problem, moves, probability, row, rank, step.value, backward, path.fingerprints),
-                        step,
-                    )
+                    past = backward, path.fingerprints, (*path.chances, step.chance)
+                    yield Path(path.problem, moves, probability, row, rank, step.value, *past), step
 
     def advance(self, paths: list[Path]) -> None:
         self.state = self.runtime.advance([(path.row, path.rank) for path in paths], *self.proposed, *self.state)
@@ -262,7 +262,7 @@ def search(
             probability = min(path.probability, 1.0) * answerable[problem]
             confidence = min(calibrate(probability, settings.calibration), room)
             room -= confidence
-            yield Derivation(operands.steps(path.moves), probability, confidence, form)
+            yield Derivation(operands.steps(path.moves), probability, confidence, form, path.chances)
 
     return [list(derivations(problem)) for problem in range(len(answerable))]
 

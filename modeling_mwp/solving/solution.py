@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import Any
 
@@ -97,8 +97,10 @@ class Solution:
         """Whether any question of the text has no answer."""
         return any(part.error is not None for part in (self, *self.parts))
 
-    def to_dict(self) -> dict[str, Any]:
-        return {**asdict(replace(self, input={}), dict_factory=_record), "input": self.input}
+    def to_dict(self, explain: bool = False) -> dict[str, Any]:
+        """With `explain`, it also has `explanation` and `hints`."""
+        record = {name: value if name == "input" else _plain(value) for name, value in vars(self).items()}
+        return record | {"explanation": self.explain(), "hints": self.hints()} if explain else record
 
     def explain(self) -> list[str]:
         """The working in sentences that a child can read, in the problem's language."""
@@ -139,9 +141,13 @@ class Solution:
         return f"from {' and '.join(filter(None, [', '.join(named[:-1]), named[-1]]))}" if named else ""
 
 
-def _record(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    """Of the sources, only a fact has a `text`."""
-    return {name: value for name, value in fields if name != "text" or value is not None}
+def _plain(value: Any) -> Any:
+    """As `asdict` would give it, without its slow copies. Of the sources, only a fact has a `text`."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if not hasattr(value, "__dataclass_fields__"):
+        return value
+    return {name: _plain(item) for name, item in vars(value).items() if name != "text" or item is not None}
 
 
 def read_value(text: str) -> Fraction | float:

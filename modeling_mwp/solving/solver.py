@@ -55,12 +55,16 @@ class BaseSolver(ABC):
         in_order = iter(self.answer(list(chain(*questions)), top_k, min_confidence, beam_size))
         return [combine([next(in_order) for _ in parts]) for parts in questions]
 
-    def records(self, items: Sequence[Any], column: str | None = None, **options: Any) -> list[dict[str, Any]]:
+    def records(
+        self, items: Sequence[Any], column: str | None = None, explain: bool = False, **options: Any
+    ) -> list[dict[str, Any]]:
         """A record for each text or row, in order. A row's other fields come back under `input`."""
         split = [_split(item, column) for item in items]
         solved = iter(self.solve([text for text, _ in split if not isinstance(text, ProblemError)], **options))
         return [
-            replace(refusal("", text) if isinstance(text, ProblemError) else next(solved), input=others).to_dict()
+            replace(refusal("", text) if isinstance(text, ProblemError) else next(solved), input=others).to_dict(
+                explain
+            )
             for text, others in split
         ]
 

@@ -1,6 +1,7 @@
 """The paper track's runner and tables, on a tiny checkout, and the real page against the real result files."""
 
 import json
+from statistics import fmean
 import shutil
 from pathlib import Path
 
@@ -32,9 +33,10 @@ runs = [{ recipe = "other", seeds = [0] }]
 PLACES = ("one", "two", "claims", "gold_steps", "unused_quantities")
 
 
-def invoke(command, root, *arguments):
+def invoke(command, root, *arguments, as_ours=True):
     if command is reproduce:
         arguments += ("--data-dir", root / "data", "--output-dir", root / "runs")
+        arguments += ("--results-dir", root / "eval/results") * as_ours
     return CliRunner().invoke(command, list(map(str, arguments)), obj=root, catch_exceptions=False)
 
 
@@ -133,6 +135,15 @@ def test_scoring_takes_the_gpu_if_there_is_one(checkout, finished, monkeypatch):
 def test_a_finished_run_is_skipped_even_without_its_weights(copy):
     assert "tiny-seed4: already finished" in invoke(reproduce, copy, "one").stderr
     assert not (copy / "runs").exists()
+
+
+def test_a_fresh_clone_runs_again_and_compares_with_our_result(copy):
+    ours = (copy / "eval/results/mawps/tiny-seed4.json").read_text()
+    printed = invoke(reproduce, copy, "tiny", as_ours=False).stdout
+    accuracy = f"{fmean(json.loads(ours)['correct']):.1%}"
+    assert f"tiny-seed4: {accuracy}; the project's: {accuracy}; the 95% interval" in printed
+    assert (copy / "runs/results/mawps/tiny-seed4.json").exists()
+    assert (copy / "eval/results/mawps/tiny-seed4.json").read_text() == ours
 
 
 def test_stale_tables_and_a_stale_plot_fail_the_check(copy):

@@ -284,9 +284,13 @@ def test_the_endpoint_handler_fails_a_bad_input_alone(python, published, tmp_pat
 
         handler = EndpointHandler(folder)
         for request in ({}, {"inputs": "", "parameters": {"top_k": 0}}, {"inputs": "", "parameters": {"heat": 1}}):
-            with pytest.raises(ValueError, match=r"inputs|top_k"):
+            with pytest.raises(ValueError, match=r"inputs|top_k|heat"):
                 handler(request)
         batch = {"inputs": [texts[0], 7, "Why?", {"problem": texts[1]}], "parameters": {"top_k": 2}}
+        marked = handler(
+            {"inputs": {"problem": texts[0], "response": "21", "key": 21}, "parameters": {"task": "check"}}
+        )
+        assert [record["correct"] for record in marked] == [True]
         return handler({"inputs": texts[0]}), handler(batch)
 
     for name, content in published.files.items():

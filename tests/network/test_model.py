@@ -79,7 +79,7 @@ def test_the_question_vector_is_the_mean_over_the_questions_tokens():
         "left",
         "?",
     ]
-    hidden = model.hidden_states(batch["input_ids"], batch["attention_mask"])
+    hidden = model.run_encoder(batch["input_ids"], batch["attention_mask"]).last_hidden_state
     expected = model.decoder.question_input(hidden[0, asked].mean(0))
     assert torch.allclose(model(**batch).question[0], expected, atol=1e-5)
 

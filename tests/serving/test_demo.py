@@ -235,7 +235,7 @@ def test_the_demo_in_a_browser(served, browser, tmp_path):
     result = page.locator("#solution")
 
     def solve(text, then):
-        page.get_by_role("textbox", name="Problem").fill(text)
+        page.get_by_role("textbox", name="Problem", exact=True).fill(text)
         page.get_by_role("button", name="Solve", exact=True).click()
         result.get_by_text(then).first.wait_for()
 
@@ -256,12 +256,12 @@ def test_the_demo_in_a_browser(served, browser, tmp_path):
     upload = tmp_path / "class.csv"
     with upload.open("w", newline="") as stream:
         csv.writer(stream).writerows([["id", "problem"], *[["a", TEXTS[0]], ["b", MARKUP], ["c", TEXTS[1]]] * 40])
-    page.get_by_role("tab", name="A file of problems").click()
+    page.get_by_role("tab", name="A file").click()
     page.locator("input[type=file]").set_input_files(upload)
-    page.get_by_text("Press “Solve the file”").wait_for()
+    page.get_by_text("Press “Start”").wait_for()
 
     def download(name):
-        page.get_by_role("button", name="Solve the file").click()
+        page.get_by_role("button", name="Start").click()
         with page.expect_download() as started:
             page.get_by_text(f"Download {name}").click()
         assert started.value.suggested_filename == name
@@ -272,7 +272,7 @@ def test_the_demo_in_a_browser(served, browser, tmp_path):
     assert MARKUP in page.locator("#answers").inner_text()
 
     page.get_by_label("JSON Lines").check()
-    page.get_by_text("Press “Solve the file”").wait_for()
+    page.get_by_text("Press “Start”").wait_for()
     assert [json.loads(line)["answer"] for line in download("class-answers.jsonl")] == [21, None, 49] * 40
 
     assert page.evaluate("window.ran") is None

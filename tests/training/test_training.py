@@ -302,6 +302,7 @@ def test_epochs_are_seeded_bucketed_and_free_of_excluded_problems(recipe, tmp_pa
         train={own: 2},
         generated=80,
         unanswerable=4,
+        epochs=2,
         validation=[str(recipe.parent / "check.csv")],
         exclude=[str(near_copy)],
         batch_size=8,

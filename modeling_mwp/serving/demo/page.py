@@ -12,30 +12,33 @@ from ...data.output import Format
 from ...errors import MwpError
 from ...solving.features import LANGUAGE_NAMES
 from ...solving.solver import BaseSolver
+from .controls import html_pane, on_demand
 from .examples import examples_in
 from .rendering import render_answers, render_error, render_hint, render_solution
-from .uploads import TOP_K, answer_file
+from .tutor_rendering import render_class
+from .tutor_tabs import marking_tab, practice_tab
+from .uploads import TOP_K, answer_file, mark_file
 
 HOUR = 3600
 NO_PROBLEM = "Type a problem, or pick an example."
 NO_FILE = "Upload a worksheet as text, or an Excel, CSV, TSV, JSON Lines or JSON file."
-READY = "Press “Solve the file”."
+READY = "Press “Start”."
 
 
 def build_page(solver: BaseSolver) -> gr.Blocks:
     languages = " or ".join(LANGUAGE_NAMES[code] for code in solver.languages)
     tagline = f"A math word problem in {languages} goes in. The model picks the steps, and the arithmetic is exact."
     with gr.Blocks(title="mwp-deepsets", analytics_enabled=False, delete_cache=(HOUR, HOUR)) as page:
-        _html(tag("div.mwp.masthead", tag("h1", "mwp-deepsets"), tag("p", tagline)))
-        with gr.Tab("One problem"):
+        html_pane(tag("div.mwp.masthead", tag("h1", "mwp-deepsets"), tag("p", tagline)))
+        with gr.Tab("Solve"):
             _problem_tab(solver)
-        with gr.Tab("A file of problems"):
+        with gr.Tab("Mark"):
+            marking_tab(solver)
+        with gr.Tab("Practice"):
+            practice_tab(solver)
+        with gr.Tab("A file"):
             _file_tab(solver)
     return page
-
-
-def _html(markup: str, name: str | None = None) -> gr.HTML:
-    return gr.HTML(markup, elem_id=name, apply_default_css=False, js_on_load=None)
 
 
 def _problem_tab(solver: BaseSolver) -> None:
@@ -53,11 +56,11 @@ def _problem_tab(solver: BaseSolver) -> None:
         with gr.Column(scale=1, min_width=300):
             problem = gr.Textbox(opening, label="Problem", placeholder=NO_PROBLEM, lines=5, max_lines=14)
             button = gr.Button("Solve", variant="primary")
-            _html(tag("div.mwp", tag("h2", "Examples")))
+            html_pane(tag("div.mwp", tag("h2", "Examples")))
             with gr.Row(elem_id="examples"):
                 choices = [gr.Button(example.title, size="sm", scale=0, min_width=0) for example in examples]
         with gr.Column(scale=2, min_width=300):
-            result = _html(solve(opening), "solution")
+            result = html_pane(solve(opening), "solution")
 
     gr.on([button.click, problem.submit], solve, problem, result, show_progress="minimal", api_visibility="private")
     for choice, example in zip(choices, examples, strict=True):
@@ -67,8 +70,9 @@ def _problem_tab(solver: BaseSolver) -> None:
 
 
 def _file_tab(solver: BaseSolver) -> None:
-    def solve_file(
+    def work_on_file(
         upload: str | None,
+        job: str,
         column: str | None,
         form: Format,
         progress: gr.Progress = gr.Progress(),  # noqa: B008  # this default is how gradio is asked for a progress bar
@@ -80,34 +84,29 @@ def _file_tab(solver: BaseSolver) -> None:
             yield render_hint(NO_FILE), gr.DownloadButton(visible=False)
             return
         with TemporaryDirectory() as folder:  # gradio takes its own copy of the answers at the yield
+            arguments = solver, Path(upload), (column or "").strip() or None, form, Path(folder), report
             try:
-                answers = answer_file(solver, Path(upload), (column or "").strip() or None, form, Path(folder), report)
+                if job == "mark":
+                    path, counts = mark_file(*arguments)
+                    summary = render_class(counts.to_dict())
+                else:
+                    path = (answers := answer_file(*arguments)).path
+                    summary = render_answers(answers.first, answers.total, answers.failed, answers.doubtful)
             except MwpError as error:
                 yield render_error(str(error)), gr.DownloadButton(visible=False)
             else:
-                summary = render_answers(answers.first, answers.total, answers.failed, answers.doubtful)
-                yield summary, gr.DownloadButton(f"Download {answers.path.name}", str(answers.path), visible=True)
+                yield summary, gr.DownloadButton(f"Download {path.name}", str(path), visible=True)
 
     with gr.Row():
         with gr.Column(scale=1, min_width=300):
             upload = gr.File(label="Problems", height=170)
+            job = gr.Radio(
+                [("Solve its problems", "solve"), ("Mark its responses", "mark")], value="solve", label="Job"
+            )
             column = gr.Textbox(label="Column", placeholder="problem, question or text", max_lines=1)
             form = gr.Radio(
                 [("CSV", "csv"), ("Excel", "xlsx"), ("JSON Lines", "jsonl")], value="csv", label="Answers as"
             )
-            button = gr.Button("Solve the file", variant="primary")
-        with gr.Column(scale=2, min_width=300):
-            download = gr.DownloadButton(visible=False, variant="primary")
-            result = _html(render_hint(NO_FILE), "answers")
-
-    inputs, outputs = [upload, column, form], [result, download]
-    button.click(solve_file, inputs, outputs, show_progress_on=result, api_visibility="private")
-    # Answers to another file, or in another format, are not left on offer.
-    gr.on(
-        [upload.change, form.change],
-        lambda file: (render_hint(READY if file else NO_FILE), gr.DownloadButton(visible=False)),
-        upload,
-        outputs,
-        show_progress="hidden",
-        api_visibility="private",
-    )
+            button = gr.Button("Start", variant="primary")
+        inputs = [upload, job, column, form]
+        on_demand(button, work_on_file, inputs, "answers", lambda file: READY if file else NO_FILE, [upload, job, form])

@@ -1,6 +1,6 @@
 """One solution, or the answers to a file, as HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ...data.markup import Html, join, notice, tag
 from ...solving.solution import Alternative, Solution, format_answer, format_confidence
@@ -25,11 +25,13 @@ def _sections(solution: Solution) -> list[Html]:
     parts = [_verdict(solution) if solution.error is None else notice("error", "No answer:", solution.error)]
     parts += [notice("warning", "Warning:", warning) for warning in solution.warnings]
     if solution.question is not None:
-        parts.append(_section("Reading", highlight(solution), aside=legend()))
+        parts.append(section("Reading", highlight(solution), aside=legend()))
     if solution.steps:
-        parts.append(_section("Steps", draw_tree(solution) if fits_a_tree(solution) else _lines(solution)))
+        parts.append(section("Steps", _working(solution)))
+    if solution.error is None:
+        parts.append(tag("section", _folded("Explanation", solution.explain()), _folded("Hints", solution.hints())))
     if solution.alternatives:
-        parts.append(_section("Runners-up", tag("div.runners-up", *map(_runner_up, solution.alternatives))))
+        parts.append(section("Runners-up", tag("div.runners-up", *map(_runner_up, solution.alternatives))))
     return parts
 
 
@@ -37,10 +39,9 @@ def render_answers(first: Sequence[Solution], total: int, failed: int, doubtful:
     """The counts for a whole file, and a table of its first problems."""
     counts = {"problems": total, "answered": total - failed, "of them doubtful": doubtful, "with an error": failed}
     figures = (tag("div", tag("b", f"{count:,}"), " ", tag("small", name)) for name, count in counts.items())
-    head = tag("thead", tag("tr", *(tag("th", name) for name in ("Problem", "Answer", "Confidence"))))
-    table = tag("table", head, tag("tbody", *map(_row, first)))
+    answers = table(["Problem", "Answer", "Confidence"], map(_row, first))
     title = "Answers" if len(first) == total else f"The first {len(first)} answers"
-    return tag("div.mwp.card", tag("section.counts", *figures), _section(title, table))
+    return tag("div.mwp.card", tag("section.counts", *figures), section(title, answers))
 
 
 def render_error(message: str) -> Html:
@@ -51,8 +52,27 @@ def render_hint(message: str) -> Html:
     return tag("div.mwp.card", tag("p.hint", message))
 
 
-def _section(title: str, body: Html, aside: str = "") -> Html:
+def section(title: str, body: Html, aside: str = "") -> Html:
     return tag("section", tag("header", tag("h2", title), aside), body)
+
+
+def table(names: Sequence[str], rows: Iterable[Html]) -> Html:
+    return tag("table", tag("thead", tag("tr", *(tag("th", name) for name in names))), tag("tbody", *rows))
+
+
+def shortened(text: str) -> str:
+    return text[:PREVIEW_CHARACTERS] + "…" * (len(text) > PREVIEW_CHARACTERS)
+
+
+def _folded(title: str, sentences: Sequence[str]) -> Html:
+    return tag("details", tag("summary", title), *(tag("p", sentence) for sentence in sentences))
+
+
+def _working(solution: Solution) -> Html:
+    """As a tree and as lines. The style shows the tree where it has room, which goes by its number of steps."""
+    if not fits_a_tree(solution):
+        return _lines(solution)
+    return tag(f"div.working.steps-{len(solution.steps)}", draw_tree(solution), _lines(solution))
 
 
 def _lines(solution: Solution) -> Html:
@@ -94,8 +114,9 @@ def _meter(confidence: float | None, doubtful: bool) -> Html:
 
 def _row(solution: Solution) -> Html:
     """One row for each of its questions."""
-    text, parts = solution.problem, solution.parts or [solution]
-    shown = text[:PREVIEW_CHARACTERS] + "…" * (len(text) > PREVIEW_CHARACTERS)
+    parts = solution.parts or [solution]
+    warnings = dict.fromkeys(warning for part in parts for warning in part.warnings)
+    shown = join(shortened(solution.problem), *(notice("warning", "Warning:", warning) for warning in warnings))
     first, *others = map(_cells, parts)
     problem = tag("td", shown, rowspan=str(len(parts)))
     return join(tag("tr", problem, first), *(tag("tr", cells) for cells in others))

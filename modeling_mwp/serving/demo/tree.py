@@ -7,12 +7,13 @@ from ...solving.solution import Solution, read_value
 from .highlighting import hue
 
 ROOMY_STEPS = 3  # a larger tree gets narrower boxes
+MOST_STEPS = 6
 
 
 def fits_a_tree(solution: Solution) -> bool:
     """Whether it is arithmetic on pairs of numbers. Lists, equations, times and comparisons read better as lines."""
     rows = [OPERATORS[step.op] for step in solution.steps]
-    return solution.kind == "number" and all(row.arity == 2 and row.chosen for row in rows)
+    return solution.kind == "number" and len(rows) <= MOST_STEPS and all(row.arity == 2 and row.chosen for row in rows)
 
 
 def draw_tree(solution: Solution) -> Html:

@@ -1,12 +1,13 @@
-"""Answering an uploaded file, by the same path as `mwp solve --input`."""
+"""Answering or marking an uploaded file, by the same path as the command."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ...data.classes import VERDICT_COLUMNS, Summary, check_rows
 from ...data.files import read_rows
-from ...data.output import Format, atomic_output, write_records
+from ...data.output import CSV_COLUMNS, Format, atomic_output, write_records
 from ...data.solving import solve_rows
 from ...errors import MwpError
 from ...solving.solution import Solution
@@ -47,11 +48,34 @@ def answer_file(
                 progress(answers.total)
             yield solution.to_dict()
 
+    _write(records(), answers.path, form, upload)
+    return answers
+
+
+def mark_file(
+    solver: BaseSolver, upload: Path, column: str | None, form: Format, folder: Path, progress: Callable[[int], object]
+) -> tuple[Path, Summary]:
+    """Likewise, for a class's file."""
+    path, summary = folder / f"{upload.stem[:50]}-marked.{form}", Summary()
+
+    def records() -> Iterator[dict[str, Any]]:
+        for count, verdict in enumerate(summary.count(check_rows(solver, upload, column)), 1):
+            if count % 100 == 0:
+                progress(count)
+            yield verdict.to_dict()
+
+    _write(records(), path, form, upload, VERDICT_COLUMNS)
+    return path, summary
+
+
+def _write(
+    records: Iterator[dict[str, Any]], path: Path, form: Format, upload: Path, columns: Sequence[str] = CSV_COLUMNS
+) -> None:
     try:
-        with atomic_output(answers.path) as stream:
+        with atomic_output(path) as stream:
             if form == "csv":
                 stream.write("\ufeff")  # without the mark, Excel does not take the file for UTF-8
-            write_records(records(), stream, form)
+            write_records(records, stream, form, columns)
     except MwpError as error:  # the user knows the file by its name, not by where the server keeps it
-        raise MwpError(str(error).replace(str(upload), upload.name).replace("with --column", "under Column")) from None
-    return answers
+        message = str(error).replace(str(upload), upload.name).replace("with --column", "under Column")
+        raise MwpError(message.partition(" Name the one with the pupils'")[0]) from None
