@@ -25,7 +25,7 @@ from timing.training import time_training
 TRAIN = Path(__file__).parent.parent / "train"
 
 
-def solving(name: str, sources: Sources, count: int, models: dict[str, Path]) -> dict[str, Any]:
+def solving(name: str, sources: Sources, count: int, models: dict[str, Path], brief: bool) -> dict[str, Any]:
     """All on the same seeded sample of a test split. Answers are not looked at."""
     solver = load_checkpoint(next(iter(models.values())))
     rows = random.Random(0).sample(sources.load(f"{name}:test"), count)
@@ -33,7 +33,7 @@ def solving(name: str, sources: Sources, count: int, models: dict[str, Path]) ->
     rows = [row for row, solution in read if solution.quantities and row["equation"]]
     texts = [row["problem"] for row in rows]
     steps = [max(1, len(operations(parse_equation(row["equation"])))) for row in rows]
-    paper = Settings.from_values(load_recipe(f"{name}-paper", TRAIN / "recipes").model)
+    paper = None if brief else Settings.from_values(load_recipe(f"{name}-paper", TRAIN / "recipes").model)
     return {
         "problems": len(texts),
         **{label: time_solver(load_checkpoint(folder), texts) for label, folder in models.items()},
@@ -48,7 +48,8 @@ def solving(name: str, sources: Sources, count: int, models: dict[str, Path]) ->
 @click.option("--model", help="A checkpoint that knows English. Default: each bundled one that does.")
 @click.option("--problems", type=click.IntRange(20, 1000), default=64, help="How many to time from each benchmark.")
 @click.option("--threads", type=click.IntRange(1), default=torch.get_num_threads(), show_default=True)
-def main(data_dir: Path | None, model: str | None, problems: int, threads: int) -> None:
+@click.option("--brief", is_flag=True, help="Leave out the paper-size decoders and training.")
+def main(data_dir: Path | None, model: str | None, problems: int, threads: int, brief: bool) -> None:
     torch.set_num_threads(threads)
     sources = Sources(TRAIN / "corpus", data_dir)
     figures: dict[str, Any] = {"commit": commit(), "hardware": hardware(), "threads": threads}
@@ -56,7 +57,7 @@ def main(data_dir: Path | None, model: str | None, problems: int, threads: int) 
         names = [model] if model else [name for name in BUNDLED_MODELS if "en" in load_checkpoint(name).languages]
         models = {name: locate(name) for name in names}
         for name in ("svamp", "mathqa"):
-            figures[name] = solving(name, sources, problems, models)
+            figures[name] = solving(name, sources, problems, models, brief)
         figures["lists"] = {label: time_lists(load_checkpoint(path)) for label, path in models.items()}
         texts = [row["problem"] for row in sources.load("svamp:test")]
         figures["start_up"] = time_start_up(
@@ -66,6 +67,7 @@ def main(data_dir: Path | None, model: str | None, problems: int, threads: int) 
         figures["training"] = {
             recipe: time_training(load_recipe(recipe, TRAIN / "recipes"), sources.load(source), language)
             for recipe, source, language in (("english", "mawps", "en"), ("math23k-small", "math23k", "zh"))
+            if not brief
         }
     click.echo(json.dumps(figures, indent=1))
 

@@ -5,7 +5,7 @@ project is not on PyPI, so the Space's requirements.txt names its git repository
 
     mwp-deepsets[demo] @ git+https://HOST/ORG/mwp-deepsets.git
 
-The variables MWP_MODEL (a Hub id or a folder) and MWP_REVISION choose the model. Without them it is the bundled one.
+The variables MWP_MODEL (`small`, a Hub id or a folder) and MWP_REVISION choose the model. Default: the bundled ones.
 """
 
 import os

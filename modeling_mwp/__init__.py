@@ -12,12 +12,25 @@ if TYPE_CHECKING:
     from .configuration import MwpConfig
     from .modeling import MwpModel
     from .processing import MwpProcessor
+    from .solving.locating import BUNDLED_MODELS
     from .solving.solution import Solution
     from .tutoring.verdict import Verdict
 
-__all__ = ["MwpConfig", "MwpError", "MwpModel", "MwpProcessor", "Solution", "Verdict", "check", "practice", "solve"]
+__all__ = [
+    "BUNDLED_MODELS",
+    "MwpConfig",
+    "MwpError",
+    "MwpModel",
+    "MwpProcessor",
+    "Solution",
+    "Verdict",
+    "check",
+    "practice",
+    "solve",
+]
 
 _MODULES = {
+    "BUNDLED_MODELS": "solving.locating",
     "MwpConfig": "configuration",
     "MwpModel": "modeling",
     "MwpProcessor": "processing",

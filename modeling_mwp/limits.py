@@ -15,4 +15,5 @@ MAX_MAGNITUDE = 1e100
 MAX_EXACT_BITS = 10_000  # of a numerator or a denominator
 MAX_TOP_K = 10
 MAX_RESPONSE_LINES = 200
+MAX_RESPONSE_LINE = 1_000  # characters
 MAX_PRACTICE = 200

@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
-from transformers import AutoModel, AutoProcessor
+from transformers import AutoModel, AutoProcessor, pipeline
 
 from modeling_mwp import solve
-from modeling_mwp.solving.locating import BUNDLED
+from modeling_mwp.solving.locating import BUNDLED, BUNDLED_MODELS
 
 ROOT = Path(__file__).parent.parent
 PROBLEMS = {
@@ -39,15 +39,34 @@ CURRICULUM = {
 }
 
 
+@pytest.mark.parametrize("model", [None, "small"])
 @pytest.mark.parametrize("reference", [False, True])
-def test_its_answers_have_their_form(reference):
-    assert [solution.display for solution in solve(CURRICULUM.keys(), reference=reference)] == [*CURRICULUM.values()]
+def test_its_answers_have_their_form(model, reference):
+    assert [one.display for one in solve(CURRICULUM.keys(), model, reference=reference)] == [*CURRICULUM.values()]
 
 
-def test_it_takes_a_list_of_64_numbers():
+def test_each_language_gets_its_most_accurate_model_in_solve_and_the_pipeline():
+    english, *_, chinese = PROBLEMS
+    expected = [solve(english, "large-en").to_dict(), solve(chinese, "small").to_dict()]
+    default = pipeline("math-word-problem")
+    assert [one.to_dict() for one in solve([english, chinese])] == default([english, chinese]) == expected
+    assert default(english, model="small") == solve(english, "small").to_dict() != expected[0]
+    assert pipeline("math-word-problem", model=str(BUNDLED))(english) != expected[0]
+
+    default.model.decoder.answerable.bias.data -= 100
+    assert default(english)["error"]  # so a changed model is the one that answers
+
+
+def test_the_weights_fit_a_git_host_and_their_budget():
+    sizes = [path.stat().st_size for folder in BUNDLED_MODELS.values() for path in folder.glob("*.safetensors")]
+    assert max(sizes) < 95e6 and sum(sizes) <= 240e6
+
+
+@pytest.mark.parametrize("model", BUNDLED_MODELS)
+def test_it_takes_a_list_of_64_numbers(model):
     numbers = [(7 * index) % 97 + 3 for index in range(64)]
     listed = f"The scores are {', '.join(map(str, numbers))}."
-    total, spread = solve([f"{listed} What is their total?", f"{listed} What is the range of the scores?"])
+    total, spread = solve([f"{listed} What is their total?", f"{listed} What is the range of the scores?"], model)
     assert (total.answer, spread.answer) == (sum(numbers), max(numbers) - min(numbers))
 
 
@@ -60,18 +79,25 @@ def test_it_takes_a_list_of_64_numbers():
     ],
 )
 def test_it_says_why_a_text_has_no_answer(text, cause):
-    assert cause in solve(text).error
+    assert cause in solve(text, "small").error
+    assert solve(text).error
 
 
+@pytest.mark.parametrize("model", [None, "small"])
 @pytest.mark.parametrize("reference", [False, True])
-def test_it_solves_with_no_download(reference):
-    assert [solution.answer for solution in solve(PROBLEMS.keys(), reference=reference)] == list(PROBLEMS.values())
+def test_it_solves_with_no_download(model, reference):
+    assert [solution.answer for solution in solve(PROBLEMS.keys(), model, reference=reference)] == list(
+        PROBLEMS.values()
+    )
 
 
-def test_the_auto_classes_load_it_with_no_flag():
-    model, processor = AutoModel.from_pretrained(BUNDLED), AutoProcessor.from_pretrained(BUNDLED)
-    batch = processor(list(PROBLEMS), return_tensors="pt")
-    assert [one.answer for one in processor.decode(model.generate(**batch), batch)] == list(PROBLEMS.values())
+@pytest.mark.parametrize("folder", BUNDLED_MODELS.values(), ids=BUNDLED_MODELS)
+def test_the_auto_classes_load_it_with_no_flag(folder):
+    model, processor = AutoModel.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
+    known = {text: answer for text, answer in PROBLEMS.items() if text.isascii() or "zh" in processor.languages}
+    batch = processor(list(known), return_tensors="pt")
+    assert [one.answer for one in processor.decode(model.generate(**batch), batch)] == list(known.values())
+    assert model.config.units and processor.question == "asking"  # as a text is read before its model is chosen
 
 
 @pytest.mark.parametrize(
@@ -93,14 +119,15 @@ def test_the_readme_shows_its_real_output():
     assert str(solve(problem)).startswith(shown)
 
 
-def test_the_docs_give_the_accuracy_in_its_result_files():
-    training = json.loads((BUNDLED / "training.json").read_text())
+@pytest.mark.parametrize("name", BUNDLED_MODELS)
+def test_the_docs_give_the_accuracy_in_its_result_files(name):
+    training = json.loads((BUNDLED_MODELS[name] / "training.json").read_text())
     paths = list(ROOT.glob(f"eval/results/*/{training['recipe']}-seed{training['seed']}.json"))
     assert "svamp" in [path.parent.name for path in paths]
     rows = (ROOT / "docs/evaluation.md").read_text(encoding="utf-8").lower().splitlines()
     for result in (json.loads(path.read_text()) for path in paths):
         assert result["validation_accuracy"] == training["validation_accuracy"]
-        figures = f"| {len(result['correct']):,} | {fmean(result['correct']):.1%} |"
+        figures = f"| `{name}` | {len(result['correct']):,} | {fmean(result['correct']):.1%} |"
         assert any(row.startswith(f"| {result['dataset']}") and figures in row for row in rows)
 
 

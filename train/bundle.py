@@ -8,7 +8,7 @@ import click
 
 from modeling_mwp.checkpoints import load_pretrained, save_pretrained, write_json
 from modeling_mwp.cli.common import reporting
-from modeling_mwp.data.corpus import load_corpus
+from modeling_mwp.data.corpus import load_corpus_with_report
 from modeling_mwp.errors import MwpError
 from modeling_mwp.reading.language import detect_language
 from modeling_mwp.solving.locating import BUNDLED_MODELS, TRAINING_NAME, read_json
@@ -30,14 +30,16 @@ def main(run: Path, name: str, words: int | None) -> None:
                 f"a bundled model reads units and the sentence that asks, and {run} does not: name it as --model"
             )
         if words is not None:
-            texts = load_corpus(Path(__file__).parent / "corpus")["problem"]
+            texts = load_corpus_with_report(Path(__file__).parent / "corpus")[0]["problem"]
             known = [text for text in texts if detect_language(text) in processor.languages]
             processor = prune_vocabulary(model, processor, known, words)
         save_pretrained(model, processor, Path(scratch), bits=8, code=False)
         write_json(Path(scratch, TRAINING_NAME), record)
         for old in BUNDLED_MODELS[name].glob("model*.safetensors*"):  # they may be cut into other shards
             old.unlink()
-        shutil.copytree(scratch, BUNDLED_MODELS[name], dirs_exist_ok=True, copy_function=shutil.copyfile)
+        BUNDLED_MODELS[name].mkdir(exist_ok=True)
+        for file in Path(scratch).iterdir():
+            shutil.copyfile(file, BUNDLED_MODELS[name] / file.name)
 
 
 if __name__ == "__main__":

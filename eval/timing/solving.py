@@ -74,8 +74,10 @@ def _paper_size(settings: Settings, fast: bool) -> Decode:
 
 
 @torch.no_grad()
-def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], paper: Settings) -> dict[str, Any]:
-    """A roberta-base-sized encoder in default float32, alone and under each decoder.
+def time_paper_size(
+    featurizer: Featurizer, texts: list[str], steps: list[int], paper: Settings | None
+) -> dict[str, Any]:
+    """A roberta-base-sized encoder in default float32, alone and, given the `paper`'s settings, under each decoder.
 
     A pruned decoder takes the gold `steps`. The slow unpruned ones run on four of the texts.
     """
@@ -88,6 +90,9 @@ def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], 
         return encoder(torch.from_numpy(batch["input_ids"]), torch.from_numpy(batch["attention_mask"]))[0]
 
     bare = milliseconds(encode, singles)
+    figures: dict[str, Any] = {"bare": {**latency(bare), "per_second": per_second(encode, batches, len(texts))}}
+    if paper is None:
+        return figures
     jobs = list(zip(singles, steps, strict=True))
 
     def on_top(decode: Decode, count: int) -> dict[str, float]:
@@ -98,8 +103,7 @@ def time_paper_size(featurizer: Featurizer, texts: list[str], steps: list[int], 
 
     rival = replace(paper, constructor="ordered", question_guidance=False, mlp_layers=1)
     pruned = replace(paper, stopping="first_stop", constant_pairs=False)
-    return {
-        "bare": {**latency(bare), "per_second": per_second(encode, batches, len(texts))},
+    return figures | {
         **{f"pruned_to_{k}": on_top(_paper_size(replace(pruned, kept_operands=k), True), len(jobs)) for k in (3, 5)},
         "paper": on_top(_paper_size(paper, False), 4),
         "deduct_reasoner": on_top(_paper_size(rival, False), 4),

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -42,7 +43,7 @@ def check(
         raise click.UsageError("--key goes with one problem. A file has its keys in a column named key.")
     if source is None and (column or response_column or summary_path):
         raise click.UsageError("--column, --response-column and --summary go with --input.")
-    if summary_path == output != "-":
+    if summary_path not in (None, "-") and Path(summary_path or "").resolve() == Path(output).resolve():
         raise click.UsageError("--summary and --output name the same file.")
     stop_cleanly()
     with reporting(), atomic_output(output, source) as stream:

@@ -42,6 +42,14 @@ def refuse_stray_option(*arguments: str | None) -> None:
             raise click.NoSuchOption(argument)
 
 
+def check_text_or_file(text: str | None, source: str | None, column: str | None) -> None:
+    refuse_stray_option(text)
+    if (text is None) == (source is None):
+        raise click.UsageError('Give either a problem in quotes, "TEXT", or --input FILE.')
+    if column is not None and source is None:
+        raise click.UsageError("--column goes with --input.")
+
+
 def listening(host: str, port: int) -> socket.socket:
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)

@@ -11,7 +11,7 @@ from ..data.files import Row, read_rows
 from ..data.output import FORMATS, atomic_output, format_of, printable, write_records
 from ..errors import MwpError
 from ..limits import MAX_PRACTICE
-from .common import VERBATIM, model_options, reference_option, refuse_stray_option, reporting, stop_cleanly
+from .common import VERBATIM, check_text_or_file, model_options, reference_option, reporting, stop_cleanly
 from .solve import write_text
 
 
@@ -38,11 +38,7 @@ def practice(
     **options: Any,
 ) -> None:
     """Make problems like TEXT, or like each in a file, with other numbers and names."""
-    refuse_stray_option(text)
-    if (text is None) == (source is None):
-        raise click.UsageError('Give either a problem in quotes, "TEXT", or --input FILE.')
-    if column is not None and source is None:
-        raise click.UsageError("--column goes with --input.")
+    check_text_or_file(text, source, column)
     stop_cleanly()
     with reporting(), atomic_output(output, source) as stream:
         from ..data.worksheet import write_worksheet

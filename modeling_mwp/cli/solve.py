@@ -10,7 +10,7 @@ from ..data.files import Row, read_rows
 from ..data.output import FORMATS, atomic_output, format_of, printable, write_records
 from ..limits import MAX_TOP_K
 from ..solving.solution import Solution
-from .common import VERBATIM, model_options, reference_option, refuse_stray_option, reporting, stop_cleanly
+from .common import VERBATIM, check_text_or_file, model_options, reference_option, reporting, stop_cleanly
 
 
 def write_text(solutions: Iterable[Solution], stream: TextIO, with_problems: bool, explain: bool = False) -> None:
@@ -50,11 +50,7 @@ def solve(
     reference: bool,
 ) -> None:
     """Solve the problem TEXT, or each problem in a file."""
-    refuse_stray_option(text)
-    if (text is None) == (source is None):
-        raise click.UsageError('Give either a problem in quotes, "TEXT", or --input FILE.')
-    if column is not None and source is None:
-        raise click.UsageError("--column goes with --input.")
+    check_text_or_file(text, source, column)
     stop_cleanly()
     failures = 0
 

@@ -1,5 +1,6 @@
 """A class's file: a row for each response of each pupil, marked and then summed up."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ from typing import Any
 from ..errors import MwpError
 from ..loading import load_solver
 from ..reading.columns import find_columns
+from ..solving.solution import Solution
 from ..solving.solver import BaseSolver
 from ..tutoring.marking import TOP_K, mark
 from ..tutoring.verdict import Verdict
@@ -19,33 +21,37 @@ from .rows import HEAD_ROWS, Row, list_names
 from .solving import CHUNK
 
 RESPONSE_COLUMNS = (
-    *("response", "pupil answer", "pupil's answer", "student answer", "student's answer", "working"),
+    *("response", "pupil answer", "pupil's answer", "student answer", "student's answer"),
     *("作答", "回答", "学生答案", "学生作答"),
 )
+WORKING_COLUMNS = ("working", "过程", "解题过程")
+KEY_COLUMNS = (*ANSWER_COLUMNS, "标准答案", "参考答案")
 VERDICT_COLUMNS = ("problem", "response", "correct", "line", "mistake", "expected", "feedback", "error")
 OUTCOMES = {True: "right", False: "wrong", None: "cannot tell"}
 
 
+def _verdict(row: Row, solution: Solution | None, responses: tuple[str, ...]) -> Verdict:
+    """A column of working comes before the response, as more lines of it."""
+    columns = [*find_columns(row.fields, WORKING_COLUMNS), *find_columns(row.fields, responses)[:1]]
+    typed = [row.fields[name] for name in dict.fromkeys(columns)]
+    response = "\n".join(str(value) for value in typed if value is not None and value != "")
+    others = {name: value for name, value in row.fields.items() if name not in columns}
+    key = first_field(replace(row, fields=others), KEY_COLUMNS)
+    try:
+        if solution is None:
+            raise MwpError(row.cause)
+        if row.has_semicolons and re.fullmatch(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*", str(key)):
+            raise MwpError(f"the key {key!r} may be a decimal or in thousands: write it with no separator, or add a 0")
+        return replace(mark(solution, response, key), input=others)
+    except MwpError as error:
+        return Verdict(None, "", problem=row.text, response=response, error=f"{row.place}: {error}", input=others)
+
+
 def _marked(rows: Iterator[Row], responses: tuple[str, ...], solver: BaseSolver) -> Iterator[Verdict]:
-    keys = tuple(name for name in (*ANSWER_COLUMNS, "标准答案", "参考答案") if not find_columns(responses, [name]))
     while chunk := list(islice(rows, CHUNK)):
         texts = list(dict.fromkeys(row.text for row in chunk if row.error is None))
         solutions = dict(zip(texts, solver.solve(texts, TOP_K), strict=True))
-        for row in chunk:
-            response = first_field(row, responses)
-            others = {name: value for name, value in row.fields.items() if not find_columns([name], responses)}
-            failed = Verdict(
-                None, "", problem=row.text, response="" if response is None else str(response), error=row.error
-            )
-            try:
-                verdict = (
-                    failed
-                    if row.error
-                    else mark(solutions[row.text], "" if response is None else response, first_field(row, keys))
-                )
-            except MwpError as error:
-                verdict = replace(failed, error=f"{row.place}: {error}")
-            yield replace(verdict, input=others)
+        yield from (_verdict(row, None if row.error else solutions[row.text], responses) for row in chunk)
 
 
 def check_file(

@@ -58,6 +58,8 @@ _SAYINGS = {
     "look": ("Find the numbers in the problem that tell about this.", "在题目里找一找和问题有关的数。"),
     "fact": ("Remember that there are {}.", "我们知道，{}。"),
     "share": ("{} is {}.", "{}就是{}。"),
+    "word": ("Here, “{}” means {}.", "题中的“{}”就是{}。"),
+    "numbers": ("the numbers", "这些数"),
     "whole": ("The whole amount counts as 1.", "把整体看作单位“1”。"),
     "pi": ("Pi is about 3.14.", "圆周率取3.14。"),
     "given": ("The problem needs no working: read it again, slowly.", "这道题不用计算，再仔细读一读。"),
@@ -72,11 +74,13 @@ _COUNTED = re.compile(r" (?:[a-z]+ )??(?:[a-z]{2,}[^\Wsu]s|children|people|men|w
 _VERB = re.compile(
     r"\b(?:is|has|was|does|goes|times|more|less|fewer|cost|weigh|hold|take|need|remain|leave|get|make)s?\b"
 )
+_STANDS_FOR_A_NUMBER = re.compile(r"(?i)half|dozen|twice|double|triple|quarter|半")
 _MEASURE = re.compile("[个只本人名棵张块箱袋辆件支页台朵条根颗盒瓶把头匹次份岁包套双筐桶道题间位]")
 
 
 class _Teller:
-    def __init__(self, solution: "Solution") -> None:
+    def __init__(self, solution: "Solution", whole: "Solution") -> None:
+        self.parts = whole.parts or [whole]
         self.solution, self.is_chinese = solution, detect_language(solution.problem) == "zh"
 
     def say(self, name: str, *words: str) -> str:
@@ -105,6 +109,12 @@ class _Teller:
 
     def order(self, step: "Step") -> str:
         operands = [self.operand(*one) for one in step.inputs]
+        if step.op in ("*", "/", "floordiv", "ceildiv", "mod") and (
+            self.is_chinese or len({one.split()[-1] for one in operands}) == 1
+        ):
+            operands = [
+                re.sub(r"(?<=\d) ?[^\W\d]+$", "", one) for one in operands
+            ]  # nobody divides children by children
         if step.op == "^" and step.right in ("2", "1/2", "1/3"):
             named = {"2": ("multiply {0} by itself", "求{0}的平方"), "1/2": _ORDERS["sqrt"], "1/3": _ORDERS["cbrt"]}
             return named[step.right][self.is_chinese].format(*operands)
@@ -119,6 +129,8 @@ class _Teller:
                 text, shown = self.solution.quantities[source.index].text, format_number(Fraction(value))
                 if re.search("%|％|percent|折|成", text) and shown in step.text:
                     yield self.say("share", text, shown)
+                elif _STANDS_FOR_A_NUMBER.search(text):
+                    yield self.say("word", text.lower(), shown)
             elif source.kind == "constant" and value == "157/50":
                 yield self.say("pi")
             elif source.kind == "constant" and value == "1" and step.op in "+-" and Fraction(step.result) % 1:
@@ -132,7 +144,7 @@ class _Teller:
         quantities = self.solution.quantities
         used = {quantity.value for quantity in quantities if quantity.used}
         unused = [
-            self.amount(index)
+            one.phrase if one.value == "1" else self.amount(index)
             for index, one in enumerate(quantities)
             if one.value not in used and re.search(r"\d", one.text)
         ]
@@ -152,9 +164,16 @@ class _Teller:
         return [*sentences, self.say("answer", solution.display or ""), *[self.say("doubt")] * solution.doubtful]
 
     def gives_away(self, sentence: str) -> bool:
-        """Whether it has the answer's number, as it may by chance."""
-        shown = re.findall(r"\d+(?:[./:]\d+)?", f"{self.solution.display} {self.solution.exact}".replace(",", ""))
-        return not set(shown).isdisjoint(re.findall(r"\d+(?:[./:]\d+)?", re.sub(r"(?<=\d),(?=\d{3})", "", sentence)))
+        """Whether it has the number of any part's answer, as it may by chance."""
+        written = " ".join(f"{part.display} {part.exact}" for part in self.parts).replace(",", "")
+        exact = {part.exact for part in self.parts}
+        in_words = [
+            one.text for one in self.solution.quantities if one.value in exact and not re.search(r"\d", one.text)
+        ]
+        numbers = (
+            re.findall(r"\d+(?:[./:]\d+)?", text) for text in (written, re.sub(r"(?<=\d),(?=\d{3})", "", sentence))
+        )
+        return bool(set.intersection(*map(set, numbers))) or any(word in sentence for word in in_words)
 
     def hints(self) -> list[str]:
         solution = self.solution
@@ -170,12 +189,17 @@ class _Teller:
         first = self.say("start", self.order(solution.steps[0]))
         if self.gives_away(first) and (kind := _KINDS.get(solution.steps[0].op)):
             first = self.say("start by", kind[self.is_chinese])
+        elif self.gives_away(first):
+            order = _ORDERS.get(solution.steps[0].op, _OTHER)
+            first = self.say(
+                "start", (order if "{0}" not in order[0] else _OTHER)[self.is_chinese].format(all=self.say("numbers"))
+            )
         return self.opening() + [hint for hint in (*hints, first) if not self.gives_away(hint)]
 
 
 def explain(solution: "Solution") -> list[str]:
-    return [sentence for part in solution.parts or [solution] for sentence in _Teller(part).explain()]
+    return [sentence for part in solution.parts or [solution] for sentence in _Teller(part, solution).explain()]
 
 
 def hints(solution: "Solution") -> list[str]:
-    return [sentence for part in solution.parts or [solution] for sentence in _Teller(part).hints()]
+    return [sentence for part in solution.parts or [solution] for sentence in _Teller(part, solution).hints()]

@@ -15,10 +15,13 @@ from ..data.sources import HELD_OUT, Rows, Sources
 from ..data.unanswerable import make_vague, spoil
 from ..errors import MwpError, ProblemError
 from ..processing import MwpProcessor
+from ..solving.locating import locate, read_json
 from ..solving.solver import by_length
 from .examples import LabelledProblem, Preparer, digest
 from .recipe import Recipe
 
+REHEARSED = "corpus:"  # its name in the run's record
+MOST_REHEARSED = 3_000  # in an epoch
 POOL = 64  # batches that are sorted by length together
 
 logger = logging.getLogger(__name__)
@@ -37,6 +40,17 @@ def load_sources(recipe: Recipe, sources: Sources) -> tuple[dict[str, Rows], dic
             f"every problem of {emptied[0]} is also a validation problem: validate on {emptied[0]}{HELD_OUT}"
         )
     return train, validation
+
+
+def _known(recipe: Recipe, sources: Sources) -> Rows:
+    """Problems like those that the checkpoint to be fine-tuned can solve, so that it goes on practising them."""
+    if recipe.start_from is None or not recipe.rehearsal or recipe.track == "paper":
+        return []
+    languages = read_json(locate(recipe.start_from) / "processor_config.json")["languages"]
+    folders = [
+        f"{part}{code}" for code in ("en", "zh") if code in languages for part in ("", "curriculum/", "stories/")
+    ]
+    return [row for folder in folders for row in sources.load(f"corpus:{folder}")]
 
 
 class Mixture:
@@ -59,7 +73,14 @@ class Mixture:
             {name: math.ceil(passes * len(self.examples[name])) for name, passes in mixture.items()}
             for mixture in recipe.mixtures
         ]
-        self.sizes = [sum(shares.values()) + recipe.generated + recipe.unanswerable for shares in self.shares]
+        self.known = _known(recipe, sources)
+        own = [sum(shares.values()) for shares in self.shares]
+        self.rehearsed = [min(MOST_REHEARSED, math.ceil(recipe.rehearsal * size)) * bool(self.known) for size in own]
+        if any(self.rehearsed):
+            self.report[REHEARSED] = {"problems": sum(self.rehearsed), "dropped": {}}
+        self.sizes = [
+            size + more + recipe.generated + recipe.unanswerable for size, more in zip(own, self.rehearsed, strict=True)
+        ]
         self.starts = [0, *itertools.accumulate(math.ceil(size / recipe.batch_size) for size in self.sizes)]
         rng = random.Random(0)  # a sample of what is made afresh each epoch shows whether its makers have changed
         sample = [augment(row["problem"], rng) for row in generate_problems(50, 1)]
@@ -102,6 +123,8 @@ class Mixture:
     def batches(self, epoch: int) -> list[list[LabelledProblem]]:
         recipe, rng = self.recipe, random.Random(f"{self.recipe.seed} {epoch}")
         examples = [self._augmented(one, rng) for name in self.shares[epoch] for one in self._share(name, epoch)]
+        rehearsed = self.preparer.examples(rng.sample(self.known, len(self.known)), Counter())
+        examples += itertools.islice(rehearsed, self.rehearsed[epoch])
         examples += itertools.islice(self._generated(rng), recipe.generated)
         spoilt = self.preparer.examples(spoil([example.problem for example in examples], rng), Counter())
         examples += itertools.islice(spoilt, recipe.unanswerable)

@@ -45,6 +45,7 @@ class Recipe:
 
     train: dict[str, float] = field(default_factory=dict)
     rounds: list[dict[str, Any]] = field(default_factory=list)
+    rehearsal: float = 3.0
     generated: int = 0
     unanswerable: int = 0
     augment: float = 0.0

@@ -31,13 +31,14 @@ from .building import build, encoder_licence
 from .calibration import fit_calibration
 from .cpu import side_by_side, tune_for_training
 from .examples import LabelledProblem, digest
-from .mixture import Mixture, load_sources
+from .mixture import REHEARSED, Mixture, load_sources
 from .optimizing import Optimizer, rate_factor, round_factor
 from .recipe import Recipe, Round
 from .snapshot import SNAPSHOT_NAME, Progress, load_snapshot, save_snapshot
 from .teacher import Teacher
 
 LOG_EVERY = 20
+LEAST_TO_CALIBRATE = 300  # answers. With fewer, a fine-tuned model keeps the calibration that it came with
 
 logger = logging.getLogger(__name__)
 
@@ -105,6 +106,7 @@ class Run:
         self.encoder_licence = encoder_licence(recipe.encoder) if recipe.start_from is None else None
         start = locate(name) / TRAINING_NAME if (name := recipe.start_from or recipe.teacher) else None
         self.earlier = read_json(start) if start is not None and start.exists() else None
+        self.inherited = recipe.start_from and read_json(locate(recipe.start_from) / "config.json").get("calibration")
         folder.mkdir(parents=True, exist_ok=True)
         accelerator.init_trackers(recipe.name, {key: str(value) for key, value in identity.items()})
 
@@ -171,6 +173,8 @@ class Run:
             # Written mathematics has a confidence of 1, in which the model had no part.
             answered = [(p, right) for found in outcomes.values() for p, right in found if p is not None and p < 1]
             entry["calibration"] = fit_calibration([p for p, _ in answered], [right for _, right in answered])
+            if self.inherited and len(answered) < LEAST_TO_CALIBRATE:
+                entry["calibration"] = self.inherited
             if self.accelerator.is_main_process:
                 self.model.config.calibration = entry["calibration"]
                 save_pretrained(self.model, self.processor, self.folder)
@@ -193,7 +197,7 @@ class Run:
             "epochs": self.progress.epochs,
             "train_minutes": round(self.progress.seconds / 60, 1),
             "validation_accuracy": chosen["accuracy"],
-            "sources": {name: report for name, report in self.mixture.report.items() if name in begun},
+            "sources": {name: report for name, report in self.mixture.report.items() if name in {*begun, REHEARSED}},
             "history": self.progress.history,
             "earlier": self.earlier,
         }

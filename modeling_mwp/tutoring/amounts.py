@@ -21,6 +21,7 @@ _GENERAL = word_set(
     animal pet fruit sweet candy treat coin toy vehicle flower plant buck point mark degree left total is was has does
     goe need get remain cost take make weigh plus les more altogether each thank ye alway guess hi it thi a"""
 )
+_SMALL_MONEY = re.compile(r"\d ?(p\b|pence|cents|¢)")
 _ASKS_PERCENT = re.compile(r"(?i)(?:what|which|the|an?|to)(?: \w+)? per ?cent|百分之(?:几|多少)|百分数")
 _ASKS_FRACTION = re.compile(
     r"(?i)(?:what|as an?|to an?|into an?)(?: \w+)? (?:fraction|mixed number)|几分之几|[成用](?:最简)?分数"
@@ -86,7 +87,7 @@ class Wanted:
         noun, thing = singular(given.after[0]), singular(self.amount.after[-1])
         asked = {singular(word) for word in re.findall("[a-z]+", self.question.lower())}
         known = asked | {singular(word) for word in self.amount.after}
-        if noun in _GENERAL or thing in _GENERAL or noun in thing or thing in noun:
+        if noun in _GENERAL or thing in _GENERAL or noun in thing or re.match(".*".join(noun), thing) or thing in noun:
             return False
         if known & {singular(word) for word in given.after} or get_close_matches(noun, known, 1, 0.7):
             return False
@@ -122,6 +123,13 @@ class Wanted:
             ):
                 return "unsure"
             return "form" if found == "right" and not self._has_the_form(given) else found
+        if not given.unit and wanted.unit and (small := _SMALL_MONEY.search(self.problem)):  # 195 or 1.95
+            ratio = factor(wanted.unit, small[1])
+            is_open = ratio in (1, 100) and not re.search(
+                r"(?i)\b(?:many|in) (?:cents|pence|dollars|pounds)", self.question
+            )
+            if is_open and given.value == (wanted.value / 100 if ratio == 1 else wanted.value * 100):
+                return "right"
         if wanted.kind == "percent" and given.kind != "percent":
             if self._is_close(Amount(given.value / 100, given.text, "percent"), given.value / 100):
                 return "right"
@@ -135,9 +143,8 @@ class Wanted:
             others = [unit.singular for unit in UNITS] if self.is_guessed and given.unit and not wanted.after else []
             ratios = (factor(given.unit or "", other) for other in others)  # the solver names no unit
             return "unsure" if any(ratio and given.value * ratio == wanted.value for ratio in ratios) else "value"
-        is_stray = (
-            given.unit and wanted.after and not re.search(rf"(?i){re.escape(given.unit.rstrip('s'))}", self.problem)
-        )
+        allowed = self.problem if self.is_guessed else self.question  # where a unit that will do is named
+        is_stray = given.unit and wanted.after and given.unit.rstrip("s").lower() not in allowed.lower()
         is_stray_percent = given.kind == "percent" and wanted.kind == "number" and (wanted.unit or wanted.after)
         if is_stray or is_stray_percent or (not given.unit and self._is_another_thing(given)):
             return "unit"

@@ -30,6 +30,7 @@ class Expected:
     wanted: tuple[Wanted, ...]  # its amounts
     problem: str
     question: str
+    language: Language
     worked: Worked | None = None  # the solver's steps to it, if it has any
 
     @property
@@ -57,7 +58,7 @@ class Expecting:
         is_rounded = bool(last and last.op in ROUNDING_OPS and last.right_source == IMPLIED)
         amounts = amounts if kind == "number" else [replace(amount, after=()) for amount in amounts]
         wanted = tuple(Wanted(amount, self.problem, self.question, is_rounded, guessed) for amount in amounts)
-        return Expected(display, kind, wanted, self.problem, self.question, worked)
+        return Expected(display, kind, wanted, self.problem, self.question, self.language, worked)
 
     def _not_one_number(self, display: str, worked: Worked | None, kind: str | None = None) -> Expected:
         line = self._line(display)
@@ -122,7 +123,9 @@ class Expecting:
             if (own := self.of_solver(worked)).kind != "number":
                 continue
             ours = own.wanted[0].amount
-            if ours.value == amount.value or own.wanted[0].match(replace(amount, unit=None, after=())) == "right":
+            is_same = own.wanted[0].match(replace(amount, unit=None, after=())) == "right"
+            is_in_other_money = amount.unit and abs(ours.value - amount.value) >= 1
+            if ours.value == amount.value or (is_same and not is_in_other_money):
                 is_bare = not (amount.unit or amount.after or amount.kind == "percent")
                 exact = ours if is_bare or ours.kind == "percent" else replace(amount, value=ours.value)
                 exact = amount if amount.kind == "percent" and ours.kind != "percent" else exact

@@ -5,10 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 from ..errors import MwpError, ProblemError
-from ..limits import MAX_CHARACTERS, MAX_RESPONSE_LINES
+from ..limits import MAX_CHARACTERS, MAX_RESPONSE_LINE, MAX_RESPONSE_LINES
 from ..reading import read_parts
 from ..reading.language import Language, detect_language
 from ..reading.problem import Problem
+from ..reading.units.names import unit_after
 from ..solving.solution import Solution, read_value
 from .expected import ROUNDING_OPS, Expected, Expecting
 from .final_answer import answer_line, compare, stated_amounts
@@ -23,8 +24,10 @@ SURE = 0.85  # the least confidence at which an answer that differs is marked wr
 LIKELY = 0.5  # and at which the same answer is marked right
 RIVAL = 0.03  # an answer that the solver gives this much is not marked wrong without a key
 
-_PART_LABEL = re.compile(r"(?m)(?:^|(?<=[\s,;，；。]))(?:[(（]?[a-h][)）]|[a-h][.:](?= )|[(（][1-9][)）]|[①-⑨])")
-_NEXT_ANSWER = re.compile(r"(?:[;；，、]|[,.] | and | (?i:r|remainder) (?=\d)|…+)(?=.*\w)")
+_PART_LABEL = re.compile(
+    r"(?m)(?:^|(?<=[\s,;，；。]))(?:[(（]?[a-h][)）]|[a-h][.:](?= )|[1-9][.)](?= )|[(（][1-9][)）]|[①-⑨])"
+)
+_NEXT_ANSWER = re.compile(r"(?:[;；，、]|[,.] | and |(?<=\d) ?(?i:r|remainder) ?(?=\d)|…+)(?=.*\w)")
 _A_COUNT = re.compile(" on |有")  # a fact about legs or sides, and no conversion
 
 
@@ -82,7 +85,8 @@ def _mark_question(solution: Solution, response: str, key: object, language: Lan
         return Verdict(False, feedback("empty", language), shown)
 
     given, worked = [Fraction(read_value(one.value)) for one in solution.quantities], expected and expected.worked
-    working = Working.of(lines, given, not worked or any(step.op in ROUNDING_OPS for step in worked.steps))
+    units = {found["word"] for one in solution.quantities if (found := unit_after(solution.problem, one.end))}
+    working = Working.of(lines, given, not worked or any(step.op in ROUNDING_OPS for step in worked.steps), units)
     line, kind = next(iter(working.faults), (None, None))
     match = expected and compare(lines, expected, given)
     if expected and (match == "right" or (match == "unsure" and key is not None)):
@@ -96,7 +100,8 @@ def _mark_question(solution: Solution, response: str, key: object, language: Lan
         key is None
         and (confidence < SURE or match == "unsure" or any(compare(lines, one, given) == "right" for one in rivals))
     ):
-        return Verdict(None, feedback("doubtful", language), shown, line, kind)
+        cause = f" ({solution.error})" if solution.error else ""
+        return Verdict(None, feedback("doubtful", language) + cause, shown, line, kind)
     line, kind = _mistake(solution, lines, working, str(match), expected) or (None, None)
     return Verdict(False, feedback("form" if match == "form" else kind or "wrong", language, line), shown, line, kind)
 
@@ -107,7 +112,7 @@ def _shares(text: str, count: int) -> list[str] | None:
     lines = [(found.start(), found.start()) for found in re.finditer(r"\S.*", text)]
     last = lines[-1][0] if lines else 0
     listed = [(last, last), *(found.span() for found in _NEXT_ANSWER.finditer(text, last))]
-    if (cuts := next((one for one in (labelled, listed, lines) if len(one) == count), None)) is None:
+    if (cuts := next((one for one in (labelled, lines, listed) if len(one) == count), None)) is None:
         return None
     ends = [start for start, _ in cuts[1:]] + [len(text)]
     return ["\n" * text.count("\n", 0, start) + text[start:end] for (_, start), end in zip(cuts, ends, strict=True)]
@@ -133,10 +138,16 @@ def mark(solution: Solution, response: object, key: object = None) -> Verdict:
     if isinstance(response, bool) or not isinstance(response, str | int | float):
         raise MwpError(f"the response is of type {type(response).__name__}; expected what the pupil typed, as a string")
     text = re.sub(r"\r\n?", "\n", str(response))
-    if len(text) > MAX_CHARACTERS or len(text.strip().splitlines()) > MAX_RESPONSE_LINES:
-        raise MwpError(f"the response is over the limit of {MAX_CHARACTERS:,} characters or {MAX_RESPONSE_LINES} lines")
-    if len(str(key)) > MAX_CHARACTERS:
-        raise MwpError(f"the key is over the limit of {MAX_CHARACTERS:,} characters")
+    key = key[0] if isinstance(key, list | tuple) and len(key) == 1 else key
+    for name, written in (("response", text), ("key", str(key))):
+        lines = written.strip().splitlines()
+        if (
+            len(written) > MAX_CHARACTERS
+            or len(lines) > MAX_RESPONSE_LINES
+            or any(len(one) > MAX_RESPONSE_LINE for one in lines)
+        ):
+            limits = f"{MAX_CHARACTERS:,} characters, {MAX_RESPONSE_LINES} lines, or {MAX_RESPONSE_LINE:,} a line"
+            raise MwpError(f"the {name} is over the limit of {limits}")
     try:
         verdict = (_mark_parts if solution.parts else _mark_question)(
             solution, text, key, detect_language(solution.problem)

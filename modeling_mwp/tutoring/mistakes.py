@@ -120,7 +120,7 @@ class _Search:
                 value, self.reference.given
             )
             if op in ("*", "/") and is_own:
-                others = [1 / value] * _among(value, factors) + [one**sign for one in factors for sign in (1, -1)]
+                others = [one**sign for one in factors for sign in (1, -1)]
             else:
                 others = [value * one**sign for one in factors for sign in (1, -1)] if op in ("+", "-") else []
             turned = op == "-" and self._replacing(

@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -55,8 +56,13 @@ def _is_alike(old: Value, new: Value, in_fractions: bool) -> bool:
 class Numbers:
     """`trees` has every step of every part. In them, a quantity's value is a key of `Values`."""
 
-    def __init__(self, given: Sequence[Fraction], trees: Sequence[Expression], in_fractions: bool) -> None:
-        self.given, self.in_fractions = list(dict.fromkeys(given)), in_fractions
+    def __init__(self, given: Sequence[Fraction], trees: Sequence[Expression], text: str) -> None:
+        self.given, self.in_fractions = list(dict.fromkeys(given)), bool(re.search(r"\d/\d", text))
+        self.is_of_ages = bool(re.search(r"(?i)\bhow old|\bage\b|[少几]岁|年龄", text))
+        is_of_a_triangle = re.search(r"(?i)triang.*(?:sides|perimeter)|三角形.*(?:边长|条边|周长)", text)
+        self.triangles = [
+            (a, b, c) for a, b, c in permutations(self.given[:MOST_RELATED], 3) if is_of_a_triangle and a + b > c
+        ]
         self.steps = [tree for tree in trees if isinstance(tree, Operation)]
         self.original = {value: value for value in self.given}
         self.worked = self.work(self.original)
@@ -120,6 +126,8 @@ class Numbers:
             math.fabs(new[1]) < 1
         ):  # a share stays a share
             return False
+        if self.is_of_ages and old[1] > 15 and not 0.7 <= new[1] / old[1] <= 1.3:  # a parent stays of a parent's age
+            return False
         if op == "next" and not (any(_rules(old[0])) and _rules(old[0]) == _rules(new[0])):
             return False
         if OPERATORS[op].gives in ("truth", "choice"):
@@ -134,6 +142,8 @@ class Numbers:
         if len(set(values.values())) < len(values) or any((a < b) != (values[a] < values[b]) for a, b in self.ordered):
             return False
         if any(apply(op, *(values[one] for one in pair)) != values[value] for value, op, pair in self.sums):
+            return False
+        if any(values[a] + values[b] <= values[c] for a, b, c in self.triangles):
             return False
         with suppress(ProblemError):
             worked = self.work(values)

@@ -55,8 +55,7 @@ class _Variants:
         trees: list[Expression] = [tree for part in self.parts for tree in step_trees(part)]
         self.has_pi = any(leaf.value == PI for tree in trees for leaf in leaves(tree))
         given = [Fraction(read_value(one.value)) for part in self.parts for one in part.quantities]
-        in_fractions = any("/" in one.text for one, _ in self.quantities)
-        self.numbers = Numbers([*given, *(one.value for one, _ in self.quantities)], trees, in_fractions)
+        self.numbers = Numbers([*given, *(one.value for one, _ in self.quantities)], trees, self.text)
 
     def _slots(self, with_reserve: bool, is_wide: bool) -> dict[Quantity, Slot]:
         slots = {one: slot_of(one, problem, self.has_pi, is_wide) for one, problem in self.quantities}

@@ -17,7 +17,7 @@ from ..reading.units.names import unit_after
 _FIRST = 0xE000
 _N = "[\ue000-\ue0ff]"
 _LETTER = 999  # stands for an unknown while a side is parsed
-_WORDS = r"(?: ?[^\W\d]+){0,3}?"
+_WORDS = r"(?: ?[^\W\d]{1,15}?(?: [^\W\d]{1,15}){0,2})??"
 
 _LABEL = re.compile(
     r"(?i)^\s*(?:(?:step|line|第) ?[\d一二三四五]+步?[:：.)]?"
@@ -30,7 +30,13 @@ _SPELLINGS = [
     (r"\b(mm|cm|km|m|met[er]{2}s|centimet[er]{2}s|feet|ft|inches|yards) squared\b", r"square \1"),
     (r"\b(mm|cm|km|m|met[er]{2}s|centimet[er]{2}s|feet|ft|inches|yards) cubed\b", r"cubic \1"),
     (r"(?<=\d)(h|hrs?) ?(\d\d?)(?: ?m)?(?![\w.:])", r" \1 \2 min"),
-    (r"(?<=\d) (h|hrs?) (\d\d?) ?m\b", r" \1 \2 min"),
+    (r"(?<=\d) (h|hrs?|hours?) (\d\d?)(?: ?m\b|(?=\W*$))", r" \1 \2 min"),
+    # Two sums with only a space or a comma between them.
+    (r"(= ?[$£]?[\d.]+[^\s\d=,+*/×÷x-]{0,6})(?: +|,(?!\d{3}\b))(?=[$£]?[\d.]+[^\s\d=/]{0,4} ?[-+×x*÷])", r"\1; "),
+    (r"\(?(?:to )?\b\d ?(?:d\.?p\b\.?|decimal places?|s\.?f\b\.?)\)?", ""),
+    (r"(?<=\d )min[ui]?e?te?s\b", "minutes"),
+    (r"(?<=\d) over (?=\d)", "/"),
+    (r"^- (?=[\d.]+\D*$)", "-"),
     (r"(£\d+\.\d\d)p\b", r"\1"),
     (r"(?<=[\d%]) ?[(（]([^\W\d][^\d()（）]{0,15})[)）]", r" \1 "),  # 32（元）
     (r"\ban? (hour|year|minute|metre|meter|pound|dollar) and a half", r"1.5 \1s"),
@@ -54,14 +60,14 @@ _SIGNS = [
     (rf"(?<={_N}) ?(?:²|squared)", "^②"),
     (rf"(?<={_N}) ?(?:³|cubed)", "^③"),
     (r"(?<![A-Za-z])[xX](?= *[\ue000-\ue0ff(])(?<![-+*/=(].)(?<![-+*/=(] .)(?<!^.)", "*"),
-    (rf"(?<={_N}) ?: ?(?={_N})|(?<=\)) ?: ?(?=\()", "/"),
+    (rf"(?<={_N}) ?: ?(?={_N}|x\b)|(?<=x) ?: ?(?={_N})|(?<=\)) ?: ?(?=\()", "/"),
 ]
 _UNKNOWN = re.compile(
     r"(?<![A-Za-z])[A-Za-z](?![A-Za-z])(?= ?[-+*/=)(])|(?<=[-+*/=(]) ?[xyn?□](?![A-Za-z])|[?□](?= ?[-+*/=])"
 )
 _BREAK = re.compile(r"[,;.:!?，；。：、]|(?<=[\ue000-\ue0ff②③)]) *(?=[\ue000-\ue0ff√])")
 _WHOLE_MONEY = re.compile(r"(?i) (?:pound|dollar|euro)s? ")
-_NOUN = re.compile(r"[ -]?((?:[A-Za-z]+ ?){1,3})")
+_NOUN = re.compile(r"[ -]?((?:[A-Za-z]+ ?){1,3}|[\u4e00-\u9fff])")
 
 
 @dataclass(frozen=True)
@@ -156,11 +162,17 @@ def _with_signs(skeleton: str, amounts: list[Amount]) -> str:
     return re.sub(r"\( *\)", " ", skeleton)
 
 
+def _if_top_heavy(mixed: re.Match[str]) -> str:
+    """`3 5/4`, on the way to `4 1/4`, is a sum."""
+    return f"({mixed[1]} + {mixed[2]}/{mixed[3]})" if int(mixed[2]) >= int(mixed[3]) else mixed[0]
+
+
 def read_line(number: int, typed: str, language: Language, clocks: bool = False) -> Line:
     """With `clocks`, 3:45 is a time of day, and no ratio."""
     text = _LABEL.sub("", typed, count=1).strip()
     for pattern, spelling in _SPELLINGS:
         text = re.sub(pattern, spelling, text, flags=re.IGNORECASE)
+    text = re.sub(r"(?<![\d/.])(\d{1,9}) (\d{1,9})/(\d{1,9})", _if_top_heavy, text)
     amounts, skeleton = _amounts(text, language, clocks)
     statements, operands = list[Statement](), set[int]()
     signs = _with_signs(skeleton, amounts)
@@ -172,6 +184,8 @@ def read_line(number: int, typed: str, language: Language, clocks: bool = False)
             if found := tuple(filter(None, sides)):
                 goes_on = not statements and text.startswith(("=", "＝", "≈"))
                 statements.append(Statement(found, "≈" in clause, goes_on))
+            if [isinstance(side.tree, Number) for side in found] == [True, False] and len(parts) == 2:  # 63 = 48 + 15
+                parts.reverse()
             for part in parts[:-1] if len(parts) > 1 and sides[-1] else ():
                 operands |= {ord(mark) - _FIRST for mark in re.findall(_N, part)}
     pairs = [[amounts[ord(mark) - _FIRST] for mark in pair] for pair in re.findall(rf"({_N}) *⌟ *({_N})", signs)]

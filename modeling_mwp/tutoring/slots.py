@@ -30,6 +30,7 @@ _KNOWN_COUNT = re.compile(
     r"\w{,2}[腿脚轮]|条[边棱]|位[数小]|元(?:的)?(?:人民币|纸币|硬币))"
 )
 _BEFORE_A_NAME = re.compile(r"(?i)(?:grade|class|year|room|number|no\.|nearest|面值|π\s*[=取≈]|pi\s*(?:=|is|as))\s*$")
+_NAMED = re.compile(r"\b(?:[A-Za-z]+, )+[A-Za-z]+,? and [A-Za-z]+|(?:[^\W\d]{1,4}、)+[^\W\d]{1,4}?(?:和|(?=[\W\d]))")
 _CLAUSE_END = re.compile(r"[.?!。？；，,]")
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -178,10 +179,11 @@ def _as_time(quantity: Quantity) -> Slot | None:
 
 
 def _is_fixed(quantity: Quantity, problem: Problem) -> bool:
-    """A fact, a name, a year, a banknote or a 1."""
+    """A fact, a name, a year, a banknote, a 1, or the count of things that the text lists."""
     before, after, value = problem.text[: quantity.start], problem.text[quantity.end :], quantity.value
-    clause = _CLAUSE_END.split(before)[-1] + _CLAUSE_END.split(after)[0]
-    if any(one.value == value and one.large in clause and one.small.rstrip("s") in after[:20] for one in problem.facts):
+    if any(one.value == value and one.small.rstrip("s") in after[:20] for one in problem.facts):
+        return True
+    if any(value == 1 + len(re.findall(", and |, | and |[、和]", named)) for named in _NAMED.findall(problem.text)):
         return True
     if 1900 <= value <= 2100 and quantity.text.isdecimal() and not re.match(r" [a-z]+s\b|[^\x00-\x7f年，。]", after):
         return True

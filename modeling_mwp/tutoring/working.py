@@ -82,6 +82,7 @@ def _gives(value: Value, stated: Value, amount: Amount | None, is_rough: bool) -
 class Working:
     given: Collection[Fraction]  # the problem's numbers
     rounds: bool = False  # whether the problem calls for rounding, so that 53 ÷ 6 = 8 is no slip
+    units: Collection[str] = ()  # the problem's, any of which a bare number may be in
     nodes: list[Node] = field(default_factory=list)
     results: dict[Value, int] = field(default_factory=dict)  # each as it was stated, with its node
     unused: set[int] = field(default_factory=set)
@@ -92,8 +93,8 @@ class Working:
     _unknown: tuple[Value, int] | None = None
 
     @classmethod
-    def of(cls, lines: Iterable[Line], given: Collection[Fraction], rounds: bool = False) -> "Working":
-        working = cls(given, rounds)
+    def of(cls, lines: Iterable[Line], given: Collection[Fraction], rounds: bool, units: Collection[str]) -> "Working":
+        working = cls(given, rounds, units)
         for line in lines:
             for statement in line.statements:
                 with suppress(ProblemError, OverflowError):  # what cannot be worked out is passed over
@@ -143,6 +144,14 @@ class Working:
         value = evaluate(tree)
         if _gives(value, stated, amount, is_rough) or (self.rounds and value % 1 and math.fabs(value - stated) < 1):
             return True
+        if self.rounds and before.remainder and stated == value + 1:  # 8 r 5 = 9 vans
+            return True
+        if (
+            amount
+            and amount.unit
+            and any((ratio := factor(unit, amount.unit)) and value * ratio == stated for unit in self.units)
+        ):
+            return True
         if any(one.kind == "clock" for one in line.amounts):
             minutes = evaluate(_in_unit(tree, line, "minute")) - evaluate(_in_unit(after.tree, line, "minute"))
             return not minutes % (DAY // 2)
@@ -178,7 +187,9 @@ class Working:
             scale = self._add(Node(line, float(second.value / first.value if is_loose else ratio)))
             node = self._add(Node(line, op="*", operands=(self.add_tree(Number(first.value), line), scale)))
         elif not is_true and first.kind in ("fraction", "percent") and first.value and not first.unit:
-            is_share = second.kind == "number" and (second.value >= 1 or second.unit) and first.value <= 1
+            is_shifted = second.value / first.value in (10, Fraction(1, 10))  # as in 5% = 0.5
+            is_amount = second.value >= 1 or second.unit or (first.kind == "percent" and not is_shifted)
+            is_share = second.kind == "number" and is_amount and first.value <= 1
             self._whole = self._whole or (second.value / first.value if is_share else None)
             if not is_share or not _gives(first.value * (self._whole or 0), second.value, second, False):
                 self.faults.append(Mistake(line, "slip"))

@@ -49,6 +49,15 @@ def test_a_classs_file_gives_a_marked_file_and_a_summary(pupils, tmp_path):
     assert "stopped early: 1" in result.stderr
 
 
+def test_a_column_of_working_is_marked_with_the_answer_and_is_never_the_response_alone(tmp_path):
+    (tmp_path / "in.csv").write_text(f"problem,working,answer\n{JARS},18+7=26,22\n")
+    assert "--response-column" in run("check", "--input", tmp_path / "in.csv").stderr
+    (record,) = json.loads(
+        run("check", "--input", tmp_path / "in.csv", "--response-column", "answer", "--format", "json").stdout
+    )
+    assert (record["correct"], record["line"], record["expected"]) == (False, 1, "21 jars")
+
+
 def test_a_file_with_no_responses_is_refused(pupils):
     pupils.write_text(pupils.read_text().replace("Response", "Typed"))
     assert "'Typed'" in run("check", "--input", pupils).stderr

@@ -1,9 +1,9 @@
 """The paper track's runner and tables, on a tiny checkout, and the real page against the real result files."""
 
 import json
-from statistics import fmean
 import shutil
 from pathlib import Path
+from statistics import fmean
 
 import pytest
 import torch

@@ -92,8 +92,8 @@ def test_marking_loses_no_text(text):
 
 def test_the_tree_names_each_operand_and_marks_constants():
     page = shown(solved(PEARS, "q1 * q2, s0 / c1"))
-    assert page.texts(".box", ": ") == ["6: 6 boxes", "9: 9 pears", "54: step 1", "2: constant", "27: answer"]
-    assert page.texts(".constant", ": ") == ["2: constant"]
+    assert page.texts(".box", ": ") == ["6: 6 boxes", "9: 9 pears", "54: step 1", "2", "27: answer"]
+    assert page.texts(".constant", ": ") == ["2"]
     assert page.texts(".operator") == ["×", "÷"]
 
 

@@ -52,21 +52,30 @@ RIGHT = {
         "There are 22 left.",
         "22 forgs",
         "22 animals",
+        "30 - 8 = 22\n22 + 8 = 30",
+        "8 + 22 = 30",
         "Of the 30, 22 are left",
         22,
     ],
-    "cakes": ["3 1/2", "7/2", "3.5", "3½ cakes", "three and a half"],
+    "cakes": ["3 1/2", "7/2", "3.5", "3½ cakes", "2 3/2 = 3 1/2", "three and a half"],
     "pens": ["195p", "£1.95", "1.95", "1 pound 95"],
     "groups": ["8 r 5", "8R5", "8 remainder 5", "53 ÷ 6 = 8 r 5", "8 each and 5 left over"],
-    "buses": ["9", "53 ÷ 6 = 8 r 5\nSo 9 vans."],
-    "film": ["1 h 30 min", "90 mins", "1.5 hours", "an hour and a half"],
+    "buses": [
+        "9",
+        "53 ÷ 6 = 8 r 5\nSo 9 vans.",
+        "9 vans because 53 ÷ 6 = 8 r 5",
+        "9 (8 r 5)",
+        "6 x 9 = 54 so 9 vans",
+        "53 ÷ 6 = 8 r 5 = 9 vans",
+    ],
+    "film": ["1 h 30 min", "1 h 30", "90 mins", "1.5 hours", "an hour and a half"],
     "plank": ["41 in", "3 feet 5 inches", "4 feet = 48 inches\n48 - 7 = 41"],
     "rope": ["10/3", "3.33", "3.3 m", "3.333", "3 1/3 metres"],
     "score": ["75%", "75", "15/20 = 0.75 = 75%"],
     "match": ["12:55", "12.55pm", "five to one"],
     "choir": ["2:5", "2 to 5", "10:25"],
-    "laps": ["omar", "Omar ran more than Nia."],
-    "enough": ["no", "3 x 5 = 15\nNo, it isn't."],
+    "laps": ["omar", "Omar ran more than Nia.", "15 > 12, Omar"],
+    "enough": ["no", "No.\nThe toys cost $15", "3 x 5 = 15\nNo, it isn't."],
     "number": ["x = 15", "5x - 12 = 63\n5x = 75\nx = 15", "63 + 12 = 75\n75 / 5 = 15"],
     "eggs": [
         "12 + 12 + 12 + 12 = 48\n48 + 15 = 63",
@@ -75,6 +84,15 @@ RIGHT = {
         "4 x 12 = 48 + 15 = 63",
         "1. 4 boxes * 12 eggs = 48 eggs\n2. 48 plus 15 is 63\nCheck: 63 - 15 = 48",
         "63 because 4x12=48 and 48+15=63",
+        "4 x 12 = 48 48 + 15 = 63",
+        "12x4=48,48+15=63",
+        "63 = 48 + 15",
+        "63 (48+15)",
+        "I got 63 by adding 48 and 15",
+        "63 eggs\n4 x 12 = 48",
+        "Answer: 4 x 12 = 48\n48 + 15 = 63",
+        "48 and 15 makes 63",
+        "63 not 61",
     ],
     "青蛙": ["答：还剩22只。", "二十二", "22个", "30-8=22（只）"],
     "钢笔": ["50-4×8\n=50-32\n=18（元）\n答：应找回18元。", "180角"],
@@ -84,16 +102,23 @@ WRONG = {
     "pens": ["£195", "1.95p", "$1.95"],
     "groups": ["5 r 8", "8"],
     "buses": ["8 r 5", "8.83"],
-    "plank": ["41 feet"],
+    "plank": ["41 feet", "4 x 0 = 0"],
     "hours": ["3 hours"],
     "rope": ["3", "3.34", "3.33 cm"],
     "rounded": ["10/3", "3.333", "3.3"],
     "score": ["0.75", "0.75%"],
     "match": ["12:55 a.m.", "1:15"],
     "choir": ["5:2"],
-    "laps": ["Nia", "Nia ran more than Omar", "Nia or Omar"],
+    "laps": [
+        "Nia",
+        "Nia ran more than Omar",
+        "Nia or Omar",
+        "Nia ran more, Omar ran less",
+        "It isn't Omar",
+        "Nia and Omar ran the same",
+    ],
     "enough": ["Yes"],
-    "青蛙": ["答：还剩38只。"],
+    "青蛙": ["答：还剩38只。", "22千克"],
     "钢笔": ["18角"],
 }
 
@@ -136,6 +161,14 @@ def test_the_first_wrong_line_is_named_with_its_kind(name, response, line, mista
     assert verdict.feedback.isascii() == name.isascii()
 
 
+@pytest.mark.parametrize(
+    ("name", "response"),
+    [("laps", "Omar ran fewer laps"), ("enough", "Li needs more"), ("eggs", "not 63"), ("frogs", PROBLEMS["frogs"][0])],
+)
+def test_a_response_that_gives_no_one_answer_is_left_to_the_teacher(name, response):
+    assert mark(solved(name), response, PROBLEMS[name][2]).correct is None
+
+
 def test_a_slip_beside_the_right_answer_is_pointed_out():
     verdict = mark(solved("eggs"), "4 x 12 = 46\n48 + 15 = 63")
     assert (verdict.correct, verdict.line, verdict.mistake) == (True, 1, "slip")
@@ -158,6 +191,16 @@ def test_the_key_decides_and_picks_the_alternative_that_shows_the_mistake():
     assert (verdict.correct, verdict.line, verdict.mistake) == (False, 2, "needless number")
 
 
+def test_a_key_in_pounds_holds_where_the_solver_works_in_pence():
+    solution = replay(load_checkpoint("small").featurizer, "A pen costs 35p. What do 6 pens cost?", "35*6", "210p")
+    assert [mark(solution, one, "£2.10").correct for one in ("210p", "2.1 pounds", "210", "£210")] == [
+        True,
+        True,
+        True,
+        False,
+    ]
+
+
 def test_a_key_marks_a_problem_that_the_solver_refuses():
     assert [check("How many sweets has Bo?", response, key=7).correct for response in ("seven", "8")] == [True, False]
 
@@ -166,7 +209,8 @@ def test_each_of_several_questions_is_marked():
     problem = "Ada has 12 pens and Ben has 5. (a) How many have they in all? (b) How many more has Ada?"
     verdict = check(problem, "a) 12 + 5 = 17\nb) 12 - 5 = 8", key=["17", "7"])
     assert ([part.correct for part in verdict.parts], verdict.correct, verdict.line) == ([True, False], False, 2)
-    assert [check(problem, response, "17; 7").correct for response in ("17 and 7", "7, 17", "17")] == [
+    assert [check(problem, response, "17; 7").correct for response in ("17 and 7", "1) 17\n2) 7", "7, 17", "17")] == [
+        True,
         True,
         False,
         None,

@@ -59,6 +59,8 @@ def test_whole_steps_stay_whole_and_none_turns_negative():
         ("Bo runs 12 km on 5 days a week. How far is that in a week?", "{0}*{1}", r"on [2-6] days a week"),
         ("Bo had forty-one figs and ate sixteen. How many are left?", "{0}-{1}", r"had [a-z-]+ figs and ate [a-z-]+\."),
         ("In 3 tests Bo got 12, 15 and 18. What is his mean?", "({1}+{2}+{3})/{0}", r"In 3 tests"),
+        ("Ann, Ben and Cy share 24 figs among the 3 of them. How many each?", "{0}/{1}", r"the 3 of them"),
+        ("小红每天读12页书，一个星期（7天）读多少页？", "{0}*7", r"（7天）"),
         ("小明有36本书，借出去1/4，借出去多少本？", "{0}*{1}", r"有\d\d本书，借出去\d/\d"),
     ],
 )
@@ -69,6 +71,13 @@ def test_forms_and_facts_stay(text, working, form):
 def test_a_total_that_is_stated_and_not_needed_stays_true():
     for one in made("Of 30 pupils, 18 are girls and 12 are boys. How many more are girls?", "{1}-{2}"):
         assert values(one)[0] == sum(values(one)[1:])
+
+
+def test_a_triangle_can_still_be_drawn_and_a_parent_is_still_grown():
+    for one in made("A triangle has sides of 5 cm, 6 cm and 7 cm. What is its perimeter?", "{0}+{1}+{2}"):
+        assert one.answer > 2 * max(values(one))
+    for one in made("Amy is 9 years old. Her mother is 4 times as old. How old is her mother?", "{0}*{1}", 4):
+        assert 25 <= one.answer <= 47
 
 
 def test_a_pattern_keeps_its_rule():

@@ -11,7 +11,7 @@ import click
 from modeling_mwp.data.corpus import pose, read_label
 from modeling_mwp.errors import ProblemError
 from modeling_mwp.evaluation.metrics import is_right
-from modeling_mwp.loading import load_solver
+from modeling_mwp.loading import load_checkpoint
 from modeling_mwp.solving.features import Featurizer
 from modeling_mwp.solving.replay import replay
 
@@ -71,7 +71,7 @@ def check_line(featurizer: Featurizer, record: dict[str, Any], place: str, steps
 @click.option("--drop", is_flag=True, help="Remove near-duplicate stories and unusable questions from the files.")
 @click.option("--model", help="The checkpoint whose steps the workings must fit. Default: the bundled one.")
 def main(files: tuple[Path, ...], drop: bool, model: str | None) -> None:
-    featurizer, stories, faults = load_solver(model).featurizer, Stories(), 0
+    featurizer, stories, faults = load_checkpoint(model).featurizer, Stories(), 0
     steps: dict[Path, list[int]] = defaultdict(list)
     for path in files or sorted(one for one in CORPUS.glob("*/**/*.jsonl") if "validation" not in one.parts[-3:]):
         kept = []
