@@ -10,6 +10,7 @@ from .registration import register_with_transformers
 if TYPE_CHECKING:
     from .api import check, practice, solve
     from .configuration import MwpConfig
+    from .evaluation.classes import check_file
     from .modeling import MwpModel
     from .processing import MwpProcessor
     from .solving.locating import BUNDLED_MODELS
@@ -25,6 +26,7 @@ __all__ = [
     "Solution",
     "Verdict",
     "check",
+    "check_file",
     "practice",
     "solve",
 ]
@@ -35,6 +37,7 @@ _MODULES = {
     "MwpModel": "modeling",
     "MwpProcessor": "processing",
     "Solution": "solving.solution",
+    "check_file": "evaluation.classes",
     "Verdict": "tutoring.verdict",
     **dict.fromkeys(("check", "practice", "solve"), "api"),
 }

@@ -48,7 +48,8 @@ def check(
     stop_cleanly()
     with reporting(), atomic_output(output, source) as stream:
         from .. import api
-        from ..data.classes import VERDICT_COLUMNS, Summary, check_file
+        from ..data.classes import VERDICT_COLUMNS, Summary
+        from ..evaluation.classes import check_file
 
         form, summary = form or format_of(output) or "text", Summary()
         if source is None:

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import MwpError
-from ..loading import load_solver
 from ..reading.columns import find_columns
 from ..solving.solution import Solution
 from ..solving.solver import BaseSolver
@@ -52,24 +51,6 @@ def _marked(rows: Iterator[Row], responses: tuple[str, ...], solver: BaseSolver)
         texts = list(dict.fromkeys(row.text for row in chunk if row.error is None))
         solutions = dict(zip(texts, solver.solve(texts, TOP_K), strict=True))
         yield from (_verdict(row, None if row.error else solutions[row.text], responses) for row in chunk)
-
-
-def check_file(
-    path: str | Path,
-    model: str | Path | None = None,
-    *,
-    column: str | None = None,
-    response_column: str | None = None,
-    **options: Any,
-) -> Iterator[Verdict]:
-    """A verdict for each row, in order. Its other fields, such as the pupil's name, are under `input`.
-
-    Args:
-        column: The field that holds the problem.
-        response_column: The one that holds what the pupil typed. A key, if there is one, is under `key` or `answer`.
-        options: `revision` and `reference`, as for `solve`.
-    """
-    return check_rows(load_solver(model, **options), path, column, response_column)
 
 
 def check_rows(
