@@ -338,7 +338,12 @@ def test_calibration_finds_the_line_that_made_the_data():
 
 def test_fine_tuning_on_a_few_rows_rehearses_and_keeps_the_calibration(recipe, finished, tmp_path):
     (tmp_path / "mine.toml").write_text(f"start_from = '{finished}'\ntrain = {{ '{recipe.parent / 'own.csv'}' = 1 }}")
-    assert run("--recipe", tmp_path / "mine.toml", "--output-dir", tmp_path / "run").exit_code == 0
+    assert (
+        run(
+            "--recipe", tmp_path / "mine.toml", "--output-dir", tmp_path / "run", "--set", "precision=float32"
+        ).exit_code
+        == 0
+    )
     before, after = (json.loads((folder / "config.json").read_text()) for folder in (finished, tmp_path / "run"))
     assert after["calibration"] == before["calibration"]
     assert json.loads((tmp_path / "run/training.json").read_text())["sources"]["corpus:"]["problems"] == 3 * 4
