@@ -58,10 +58,11 @@ def check(
             verdicts = summary.count(check_file(source, column=column, response_column=response_column, **options))
         if form != "text":
             write_records((verdict.to_dict() for verdict in verdicts), stream, form, VERDICT_COLUMNS)
-        for number, verdict in enumerate(verdicts):
-            shown = {**verdict.input, "Problem": verdict.problem, "Response": verdict.response} if source else {}
-            facts = "".join(f"{name}: {' '.join(str(value).split())}\n" for name, value in shown.items())
-            stream.write(printable("\n" * bool(number) + f"{facts}{verdict}\n", keep="\n"))
+        else:
+            for number, verdict in enumerate(verdicts):
+                shown = {**verdict.input, "Problem": verdict.problem, "Response": verdict.response} if source else {}
+                facts = "".join(f"{name}: {' '.join(str(value).split())}\n" for name, value in shown.items())
+                stream.write(printable("\n" * bool(number) + f"{facts}{verdict}\n", keep="\n"))
         if source is not None:
             click.echo(printable(str(summary), keep="\n"), err=True)
     if summary_path is not None:

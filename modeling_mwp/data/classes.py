@@ -12,7 +12,7 @@ from ..errors import MwpError
 from ..reading.columns import find_columns
 from ..solving.solution import Solution
 from ..solving.solver import BaseSolver
-from ..tutoring.marking import TOP_K, mark
+from ..tutoring.marking import mark, solve_for_marking
 from ..tutoring.verdict import Verdict
 from .files import read_rows
 from .keys import ANSWER_COLUMNS, first_field
@@ -48,8 +48,7 @@ def _verdict(row: Row, solution: Solution | None, responses: tuple[str, ...]) ->
 
 def _marked(rows: Iterator[Row], responses: tuple[str, ...], solver: BaseSolver) -> Iterator[Verdict]:
     while chunk := list(islice(rows, CHUNK)):
-        texts = list(dict.fromkeys(row.text for row in chunk if row.error is None))
-        solutions = dict(zip(texts, solver.solve(texts, TOP_K), strict=True))
+        solutions = solve_for_marking(solver, (row.text for row in chunk if row.error is None))
         yield from (_verdict(row, None if row.error else solutions[row.text], responses) for row in chunk)
 
 

@@ -22,6 +22,12 @@ def tag(selector: str, *children: str, **attributes: str) -> Html:
     return Html(f"<{name}{written}>{join(*children)}</{name}>")
 
 
+def document(title: str, style: str, body: Html, language: str = "en") -> str:
+    """A whole page. `style` is the project's own CSS, and is not escaped."""
+    head = tag("head", Html('<meta charset="utf-8">'), tag("title", title), tag("style", Html(style)))
+    return f"<!doctype html>\n{tag('html', head, body, lang=language)}\n"
+
+
 def notice(kind: str, label: str, message: str) -> Html:
     """A message of the kind "error" or "warning"."""
     return tag(f"p.notice.{kind}", tag("strong", label), " ", message, role="alert" if kind == "error" else "note")

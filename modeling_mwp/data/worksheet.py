@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ..reading.language import detect_language
 from ..solving.solution import Solution
-from .markup import Html, join, tag
+from .markup import Html, document, join, tag
 
 _STYLE = """
 body { font: 12pt/1.5 system-ui, sans-serif; max-width: 46em; margin: 2em auto; padding: 0 1em }
@@ -30,11 +30,10 @@ def _worked(solution: Solution) -> Html:
 def write_worksheet(solutions: Sequence[Solution]) -> str:
     language = "zh" if solutions and all(detect_language(one.problem) == "zh" for one in solutions) else "en"
     title, blanks, key = _WORDS[language]
-    head = tag("head", Html('<meta charset="utf-8">'), tag("title", title), tag("style", Html(_STYLE)))
     problems = tag("ol", *(tag("li", solution.problem) for solution in solutions))
     body = tag(
         "body",
         tag("section.problems", tag("h1", title), tag("p", blanks), problems),
         tag("section.key", tag("h1", key), tag("ol", *map(_worked, solutions))),
     )
-    return f"<!doctype html>\n{tag('html', head, body, lang=language)}\n"
+    return document(title, _STYLE, body, language)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from ..data.markup import Html, tag
+from ..data.markup import Html, document, tag
 
 Summary = Mapping[str, Any]
 Table = tuple[Sequence[str], list[Sequence[str]]]  # its head and its rows
@@ -111,5 +111,4 @@ def as_page(summary: Summary, wrong: Sequence[Mapping[str, str]]) -> str:
         tag("h2", f"Wrong rows: {len(wrong):,}"),
         _table(("Row", "Problem", "Expected", "Found"), [list(row.values()) for row in wrong]),
     )
-    head = tag("head", Html('<meta charset="utf-8">'), tag("title", title), tag("style", Html(_STYLE)))
-    return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
+    return document(title, _STYLE, body)

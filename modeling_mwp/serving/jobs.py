@@ -9,9 +9,8 @@ from typing import Any
 from ..errors import MwpError
 from ..solving.answers import check_min_confidence
 from ..solving.search import check_top_k
-from ..solving.solution import Solution
 from ..solving.solver import BaseSolver
-from ..tutoring.marking import TOP_K, mark
+from ..tutoring.marking import mark, solve_for_marking
 from ..tutoring.practice import make_practice
 from ..tutoring.verdict import Verdict
 
@@ -47,8 +46,7 @@ class Job:
 
 def _checked(solver: BaseSolver, rows: Sequence[Any]) -> list[Record]:
     rows = [row if isinstance(row, Mapping) else {} for row in rows]
-    texts = list(dict.fromkeys(row["problem"] for row in rows if isinstance(row.get("problem"), str)))
-    solutions: dict[str, Solution] = dict(zip(texts, solver.solve(texts, TOP_K), strict=True))
+    solutions = solve_for_marking(solver, (row["problem"] for row in rows if isinstance(row.get("problem"), str)))
 
     def verdict(row: Mapping[str, Any]) -> Verdict:
         if not isinstance(row.get("problem"), str):

@@ -110,11 +110,12 @@ def _check_rounds(recipe: Recipe) -> None:
         raise MwpError("a recipe with rounds has no train or epochs: each round is one epoch, with its own train")
     for values in recipe.rounds:
         _check_fields(values, Round, "rounds.")
-        if len(rate := Round(**values).rate) != 2 or min(rate) < 0:
+        one = Round(**values)
+        if len(rate := one.rate) != 2 or min(rate) < 0:
             raise MwpError(f"recipe setting rounds.rate is {rate}; expected a start and an end, each 0 or more")
-        if not 0 <= Round(**values).imitation <= bool(recipe.teacher):
+        if not 0 <= one.imitation <= bool(recipe.teacher):
             raise MwpError("recipe setting rounds.imitation is a share from 0 to 1, and needs a teacher")
-        if not any(Round(**values).train.values()):
+        if not any(one.train.values()):
             raise MwpError("a round has nothing to train on: set its train")
 
 

@@ -1,6 +1,7 @@
 """Marking one response to a solved problem."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,6 +12,7 @@ from ..reading.language import Language, detect_language
 from ..reading.problem import Problem
 from ..reading.units.names import unit_after
 from ..solving.solution import Solution, read_value
+from ..solving.solver import BaseSolver
 from .expected import ROUNDING_OPS, Expected, Expecting
 from .final_answer import answer_line, compare, stated_amounts
 from .mistakes import Reference, in_answer, in_choice, in_working
@@ -131,6 +133,12 @@ def _mark_parts(solution: Solution, response: str, key: object, language: Langua
     worst = min(parts, key=lambda part: ([False, None, True].index(part.correct), part.mistake is None))
     expected = "; ".join(part.expected or "" for part in parts) if all(part.expected for part in parts) else None
     return replace(worst, expected=expected, parts=parts)
+
+
+def solve_for_marking(solver: BaseSolver, problems: Iterable[str]) -> dict[str, Solution]:
+    """Each problem is solved once, however many pupils answered it."""
+    texts = list(dict.fromkeys(problems))
+    return dict(zip(texts, solver.solve(texts, TOP_K), strict=True))
 
 
 def mark(solution: Solution, response: object, key: object = None) -> Verdict:
