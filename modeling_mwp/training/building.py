@@ -49,7 +49,7 @@ def _load_encoder(recipe: Recipe) -> tuple[Any, Any]:
         )
         if missing := sorted(name for name in report["missing_keys"] if "pooler" not in name):
             logger.warning("%d of the encoder's weights are not pretrained, such as %s", len(missing), missing[0])
-        return encoder, AutoTokenizer.from_pretrained(recipe.encoder)
+        return encoder, AutoTokenizer.from_pretrained(recipe.encoder, **recipe.tokenizer_settings)
     except Exception as error:  # transformers answers a wrong setting or file with many types
         changed = f" with {recipe.encoder_settings}" if recipe.encoder_settings else ""
         raise MwpError(f"cannot load the encoder {recipe.encoder!r}{changed}: {first_line(error)}") from None
@@ -122,8 +122,9 @@ def _settings(recipe: Recipe, teacher: Teacher | None) -> dict[str, Any]:
 
 def build(recipe: Recipe, languages: Sequence[str], teacher: Teacher | None = None) -> tuple[MwpModel, MwpProcessor]:
     if recipe.start_from is not None:
-        changed = {"encoder_settings": recipe.encoder_settings, "encoder_dropout": recipe.encoder_dropout is not None}
-        if fixed := sorted({*recipe.model} - ADDABLE) + [name for name in changed if changed[name]]:
+        of_encoder = ("encoder_settings", "tokenizer_settings", "encoder_dropout")
+        changed = [name for name in of_encoder if getattr(recipe, name) not in ({}, None)]
+        if fixed := sorted({*recipe.model} - ADDABLE) + changed:
             raise MwpError(f"start_from keeps that checkpoint's settings: remove {', '.join(fixed)}")
         model, old = load_pretrained(recipe.start_from)
         model = with_additions(model, recipe.model) if recipe.model else model

@@ -36,6 +36,7 @@ class Recipe:
 
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"
     encoder_settings: dict[str, Any] = field(default_factory=dict)
+    tokenizer_settings: dict[str, Any] = field(default_factory=dict)
     encoder_dropout: float | None = None
     start_from: str | None = None
     teacher: str | None = None
@@ -153,10 +154,8 @@ def _check(recipe: Recipe) -> None:
 
 
 def _merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    tables = {
-        key: {**base[key], **changes[key]} for key in ("model", "encoder_settings") if key in base and key in changes
-    }
-    return {**base, **changes, **tables}
+    tables = {"model", "encoder_settings", "tokenizer_settings"} & base.keys() & changes.keys()
+    return {**base, **changes, **{key: {**base[key], **changes[key]} for key in tables}}
 
 
 def _find(name: str, folders: Iterable[Path]) -> Path:

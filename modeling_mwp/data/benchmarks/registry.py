@@ -14,6 +14,12 @@ from .mathqa import read_mathqa
 _DEDUCTIVE = "allanj/Deductive-MWP/b482b27b722fa81c2741956ca3c046a9fe047398"
 _SVAMP = "arkilpatel/SVAMP/689d7ccac74b9983a2ac7cc3b264f441b99e7c53"
 _GSM8K = "openai/grade-school-math/3101c7d5072418e28b9008a6636bde82a006892c"
+_APE210K = DataFile(
+    "ape210k/valid.ape.json",
+    "Chenny0808/ape210k/52c52ebb517fdcd3dc69e908cc45f8bb0a121094",
+    "data/valid.ape.json",
+    "98baa7ba095f0bd0de5c6aa884d2836a1de2ca3a",
+)
 
 
 @dataclass(frozen=True)
@@ -153,6 +159,14 @@ BENCHMARKS: Mapping[str, Benchmark] = {
             "train": (_gsm8k("train", "7d97154b91aef28d01c3301741c81ce90039a4b1"),),
             "test": (_gsm8k("test", "e4c2ff4942b9a78bd74f04141224c11e28d12dc9"),),
         },
+    ),
+    "ape210k": Benchmark(
+        title="Ape210K",
+        language="zh",
+        credit="Zhao et al. 2020; its validation file alone",
+        licence="none stated",
+        constants=_constants("1 3.14"),
+        splits={"train": (Part(_APE210K, read_math23k),)},
     ),
 }
 
