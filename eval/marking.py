@@ -20,7 +20,7 @@ RESPONSES = Path(__file__).parent / "responses"
 
 def marked(paths: list[Path], model: str | None, revision: str | None) -> Iterator[dict[str, Any]]:
     """Each response's labels, with its verdict under the key and without it, and the time to mark it."""
-    rows = [json.loads(line) for path in paths for line in path.read_text(encoding="utf-8").splitlines()]
+    rows = [json.loads(line) for path in paths for line in path.read_bytes().splitlines()]
     solutions = load_solver(model, revision).solve([row["problem"] for row in rows], TOP_K)
     for row, solution in zip(rows, solutions, strict=True):
         for one in row["responses"]:

@@ -10,7 +10,8 @@ from typing import Any
 
 from ..errors import MwpError
 
-NOTED = {"gsm8k": "gsm8k", "bdci": "extra:bdci", "bdci-validation": "extra:bdci-validation"}  # by folder, the source
+# By folder, the source.
+NOTED = {"gsm8k": "gsm8k", "bdci": "extra:bdci", "bdci-validation": "extra:bdci-validation", "math23k": "math23k"}
 KEY_LENGTH = 12
 
 
@@ -24,7 +25,7 @@ def load_notes(path: Path, rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
         raise MwpError(f"there are no notes {path}")
     by_key = {fingerprint(row["problem"])[:KEY_LENGTH]: row for row in rows}
     noted = []
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+    for number, line in enumerate(path.read_bytes().splitlines(), 1):
         note = json.loads(line)
         if (row := by_key.get(note.pop("of"))) is None:
             raise MwpError(f"{path}:{number} is about a problem that its source does not have: the source has changed")

@@ -71,7 +71,7 @@ class Sources:
         """An answer that is not one number is null, and stands under `written`."""
         if self.data_dir is None or not (path := self.data_dir / "extra" / f"{name}.jsonl").is_file():
             raise MwpError(f"the recipe needs extra/{name}.jsonl in --data-dir, which cannot be downloaded")
-        rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+        rows = [json.loads(line) for line in path.read_bytes().splitlines()]
         for row in rows:
             row.setdefault("equation", f"{row['equation_in_x']}; x" if "equation_in_x" in row else None)
             if "problem_en" in row:
