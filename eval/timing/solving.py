@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -73,22 +74,26 @@ def _paper_size(settings: Settings, fast: bool) -> Decode:
     return lambda batch, steps: search(runtime, replace(settings, max_steps=steps), batch)
 
 
+@cache
+def bare_encoder() -> Callable[[Batch], object]:
+    """One of roberta-base's size, in default float32: the yardstick for speed."""
+    encoder = RobertaModel(RobertaConfig(max_position_embeddings=514), add_pooling_layer=False).eval()
+    encoder.requires_grad_(False)
+    return lambda batch: encoder(torch.from_numpy(batch["input_ids"]), torch.from_numpy(batch["attention_mask"]))
+
+
 @torch.no_grad()
 def time_paper_size(
     featurizer: Featurizer, texts: list[str], steps: list[int], paper: Settings | None
 ) -> dict[str, Any]:
-    """A roberta-base-sized encoder in default float32, alone and, given the `paper`'s settings, under each decoder.
+    """The bare encoder, alone and, given the `paper`'s settings, under each decoder.
 
     A pruned decoder takes the gold `steps`. The slow unpruned ones run on four of the texts.
     """
-    encoder = RobertaModel(RobertaConfig(max_position_embeddings=514), add_pooling_layer=False).eval()
+    encode = bare_encoder()
     features = [featurizer.features(featurizer.read(text)) for text in texts]
     singles = [featurizer.collate([one]) for one in features]
     batches = [featurizer.collate(group) for group in by_length(features, lambda one: len(one.input_ids), BATCH)]
-
-    def encode(batch: Batch) -> torch.Tensor:
-        return encoder(torch.from_numpy(batch["input_ids"]), torch.from_numpy(batch["attention_mask"]))[0]
-
     bare = milliseconds(encode, singles)
     figures: dict[str, Any] = {"bare": {**latency(bare), "per_second": per_second(encode, batches, len(texts))}}
     if paper is None:

@@ -2,13 +2,12 @@
 
 import json
 import sys
-from pathlib import Path
 from typing import Any
 
 import click
 
 from ..data.output import FORMATS, atomic_output, format_of, printable, write_records
-from .common import VERBATIM, model_options, reference_option, refuse_stray_option, reporting, stop_cleanly
+from .common import VERBATIM, check_apart, model_options, reference_option, refuse_stray_option, reporting, stop_cleanly
 
 
 @click.command(context_settings=VERBATIM)
@@ -43,8 +42,7 @@ def check(
         raise click.UsageError("--key goes with one problem. A file has its keys in a column named key.")
     if source is None and (column or response_column or summary_path):
         raise click.UsageError("--column, --response-column and --summary go with --input.")
-    if summary_path not in (None, "-") and Path(summary_path or "").resolve() == Path(output).resolve():
-        raise click.UsageError("--summary and --output name the same file.")
+    check_apart("--summary", summary_path, output)
     stop_cleanly()
     with reporting(), atomic_output(output, source) as stream:
         from .. import api

@@ -9,6 +9,7 @@ import socket
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -48,6 +49,11 @@ def check_text_or_file(text: str | None, source: str | None, column: str | None)
         raise click.UsageError('Give either a problem in quotes, "TEXT", or --input FILE.')
     if column is not None and source is None:
         raise click.UsageError("--column goes with --input.")
+
+
+def check_apart(option: str, path: str | None, output: str | None) -> None:
+    if path not in (None, "-") and output is not None and Path(str(path)).resolve() == Path(output).resolve():
+        raise click.UsageError(f"{option} and --output name the same file.")
 
 
 def listening(host: str, port: int) -> socket.socket:

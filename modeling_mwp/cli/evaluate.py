@@ -12,7 +12,7 @@ from ..data.rows import Row, list_names
 from ..errors import MwpError
 from ..reading.columns import find_columns
 from ..solving.solution import Solution, format_confidence
-from .common import model_options, reference_option, reporting
+from .common import check_apart, model_options, reference_option, reporting
 
 
 def _load(dataset: str, split: str, fold: int | None, data_dir: Path | None) -> list[dict[str, Any]]:
@@ -88,8 +88,9 @@ def evaluate(
         raise click.UsageError("Give either --dataset NAME or --input FILE.")
     if results_dir is not None and (dataset is None or split != "test" or fold is not None):
         raise click.UsageError("A result file holds a benchmark's whole test split: give only --dataset.")
-    if page is not None and page in (output, "-"):
+    if page == "-":
         raise click.UsageError("--report needs a file of its own.")
+    check_apart("--report", page, output)
     with reporting(), ExitStack() as files:
         stream, html = (
             None if name is None else files.enter_context(atomic_output(name, source)) for name in (output, page)

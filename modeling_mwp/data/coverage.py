@@ -48,9 +48,9 @@ def _obstacle(problem: str, equation: str, constants: Sequence[Fraction]) -> str
 @click.command()
 @click.argument("data_dir", required=False, type=click.Path(path_type=Path))
 def main(data_dir: Path | None) -> None:
-    """Print the coverage of every benchmark that has a training split, from DATA_DIR or downloaded."""
+    """Print the coverage of every benchmark that is both trained and tested on, from DATA_DIR or downloaded."""
     for name, benchmark in BENCHMARKS.items():
-        if "train" in benchmark.splits:
+        if benchmark.cross_validated or {"train", "test"} <= benchmark.splits.keys():
             try:
                 coverage = measure_coverage(name, data_dir)
             except MwpError as error:

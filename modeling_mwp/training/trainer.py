@@ -31,6 +31,7 @@ from .building import build, encoder_licence
 from .calibration import fit_calibration
 from .cpu import side_by_side, tune_for_training
 from .examples import LabelledProblem, digest
+from .halfway import Halfway, is_clearly_worse
 from .mixture import REHEARSED, Mixture, load_sources
 from .optimizing import Optimizer, rate_factor, round_factor
 from .recipe import Recipe, Round
@@ -40,7 +41,13 @@ from .teacher import Teacher
 LOG_EVERY = 20
 LEAST_TO_CALIBRATE = 300  # answers. With fewer, a fine-tuned model keeps the calibration that it came with
 
+Outcomes = list[tuple[float | None, bool]]  # each problem's uncalibrated confidence, and whether its answer is right
+
 logger = logging.getLogger(__name__)
+
+
+def _marks(outcomes: dict[str, Outcomes]) -> list[bool]:
+    return [right for found in outcomes.values() for _, right in found]
 
 
 def _languages(recipe: Recipe, train: dict[str, Rows]) -> list[str]:
@@ -88,6 +95,7 @@ class Run:
             torch.backends.cuda.enable_cudnn_sdp(False)  # slow when the batches keep changing shape
         self.total = min(self.mixture.starts[-1], recipe.max_updates or 2**62)
         self.optimizer = Optimizer(self.model.to(accelerator.device), recipe)
+        self.halfway = Halfway(self.model) if any(self.mixture.rehearsed) else None
 
         validation = digest(repr(self.validation))
         data = [digest(one + validation) for one in self.mixture.digests]
@@ -147,8 +155,7 @@ class Run:
         self.optimizer.zero_grad()
         return torch.stack(losses).sum()
 
-    def _outcomes(self, rows: Rows) -> list[tuple[float | None, bool]]:
-        """Each problem's uncalibrated confidence, and whether its answer is right."""
+    def _outcomes(self, rows: Rows) -> Outcomes:
         mine = rows[self.accelerator.process_index :: self.accelerator.num_processes]
         reference = self.accelerator.device.type != "cpu" or self.recipe.track == "paper"
         solutions = self.model.eval().solver(self.processor, reference).solve([row["problem"] for row in mine])
@@ -157,17 +164,26 @@ class Run:
         return gather_object([(found.confidence, is_right(found, row)) for found, row in pairs])
 
     def _validate(self) -> None:
-        with self.optimizer.averaged():
-            self._keep_if_best()
+        def by_source() -> dict[str, Outcomes]:
+            return {name: self._outcomes(rows) for name, rows in self.validation.items()}
 
-    def _keep_if_best(self) -> None:
-        outcomes = {name: self._outcomes(rows) for name, rows in self.validation.items()}
+        with self.optimizer.averaged():
+            outcomes = by_source()
+            if self.halfway is not None:
+                with self.halfway.taken():
+                    if not is_clearly_worse(_marks(cautious := by_source()), _marks(outcomes)):
+                        self._keep_if_best(cautious, halfway=True)
+                        return
+            self._keep_if_best(outcomes)
+
+    def _keep_if_best(self, outcomes: dict[str, Outcomes], **remarks: bool) -> None:
         accuracies = {name: fmean(right for _, right in found) for name, found in outcomes.items()}
         entry: dict[str, Any] = {
             "update": self.progress.update,
             "epoch": self.progress.epochs,
             "accuracy": fmean(accuracies.values()),
             "by_source": accuracies,
+            **remarks,
         }
         if all(entry["accuracy"] >= earlier["accuracy"] for earlier in self.progress.history):
             # Written mathematics has a confidence of 1, in which the model had no part.

@@ -68,6 +68,7 @@ def data_dir(tmp_path):
     files |= {f"mawps/test_{fold}.json": mawps_fold(fold) for fold in range(5)}
     files |= {f"asdiv-a/fold{fold}.csv": CSV for fold in range(5)}
     files |= {f"math23k/{split}.jsonl": lines(MATH23K) for split in ("train", "valid", "test")}
+    files |= {"ape210k/valid.ape.json": lines(MATH23K)}
     files |= {f"mathqa/{split}.jsonl": lines(MATHQA) for split in ("train", "dev")}
     files |= {"mathqa/mathqa_test_nodup_our_filtered.json": json.dumps(MATHQA)}
     files |= {f"gsm8k/{split}.jsonl": lines(GSM8K) for split in ("train", "test")}
@@ -83,6 +84,7 @@ def data_dir(tmp_path):
         ("math23k", {"train": 3, "validation": 5, "test": 5}),
         ("mathqa", {"train": 1, "validation": 2, "test": 2}),
         ("gsm8k", {"train": 1, "test": 2}),
+        ("ape210k", {"train": 3}),
     ],
 )
 def test_every_benchmark_has_the_one_schema(data_dir, name, sizes):

@@ -29,6 +29,11 @@ def test_the_halves_share_out_a_source(sources):
     assert (len(first), sorted(first + second)) == (2, sorted(PROBLEMS))
 
 
+def test_a_line_separator_in_a_prepared_text_ends_no_row(sources, tmp_path):
+    (tmp_path / "extra/odd.jsonl").write_text('{"problem": "3\u2028+ 4", "answer": 7}\n', encoding="utf-8")
+    assert [row["problem"] for row in sources.load("extra:odd")] == ["3\u2028+ 4"]
+
+
 def test_a_note_changes_the_text_and_the_label_of_its_problem(sources, tmp_path):
     key = fingerprint(TEXTS[0])[:KEY_LENGTH]
     question = {"of": key, "edit": [57, 65, "were there before any broke"], "equation": "18+7", "answer": 25}

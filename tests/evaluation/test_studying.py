@@ -64,6 +64,8 @@ def test_evaluate_groups_lists_compares_and_reports(trained, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert (page.count("<circle"), "&lt;b&gt;Add" in page, "<b>" in page) == (len(summary["reliability"]), True, False)
     assert "95% interval" in CliRunner().invoke(mwp, [*arguments, "grade", *more]).stdout
+    twice = ["--report", str(tmp_path / "out"), "--output", str(tmp_path / "model/../out")]
+    assert "name the same file" in CliRunner().invoke(mwp, [*arguments, "grade", *twice]).stderr
     assert "'Grade'" in CliRunner().invoke(mwp, [*arguments, "year"]).stderr
 
 

@@ -347,3 +347,24 @@ def test_fine_tuning_on_a_few_rows_rehearses_and_keeps_the_calibration(recipe, f
     before, after = (json.loads((folder / "config.json").read_text()) for folder in (finished, tmp_path / "run"))
     assert after["calibration"] == before["calibration"]
     assert json.loads((tmp_path / "run/training.json").read_text())["sources"]["corpus:"]["problems"] == 3 * 4
+
+
+@pytest.mark.parametrize(("rehearsal", "share"), [(3, 0.5), (0, 1)])
+def test_fine_tuning_that_gains_nothing_goes_only_halfway(recipe, finished, tmp_path, rehearsal, share):
+    (tmp_path / "mine.toml").write_text(f"start_from = '{finished}'\ntrain = {{ '{recipe.parent / 'own.csv'}' = 1 }}")
+    settings = ["--set", f"rehearsal={rehearsal}", "--set", "precision=float32"]
+    run("--recipe", tmp_path / "mine.toml", "--output-dir", tmp_path / "run", *settings)
+    name = "decoder.constants.weight"
+    start, saved = (weights(folder)[name] for folder in (finished, tmp_path / "run"))
+    tuned = load_file(tmp_path / "run/snapshot.safetensors")[f"model/{name}"]
+    assert not torch.equal(start, tuned)
+    assert torch.allclose(saved, start.lerp(tuned, share), atol=1e-6)
+
+
+def test_a_recipe_changes_the_tokenizer(recipe):
+    def reads_case(*settings):
+        featurizer = build(load_recipe(str(recipe), HOME, settings), ["en"])[1].featurizer
+        return featurizer.tokenizer.encode("Jars").ids != featurizer.tokenizer.encode("jars").ids
+
+    assert not reads_case()
+    assert reads_case("tokenizer_settings.do_lower_case=false")
