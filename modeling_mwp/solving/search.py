@@ -17,8 +17,9 @@ from ..limits import MAX_TOP_K
 from ..settings import QUANTITY_KINDS, Settings
 from .programs import Chosen, build_program, constant
 
-WORTH_FOLLOWING = 0.02  # an unfinished path's least probability, as a share of the best path's
-WORTH_WORKING = 1e-3  # the same for a finished path that has to be worked out to know its answer
+WORTH_FOLLOWING = 0.02  # an unfinished path's least probability
+NEAR_THE_BEST = 0.15  # or, where the model is lost, its least share of the best path's
+WORTH_WORKING = 1e-3  # that share for a finished path that has to be worked out to know its answer
 
 Move = tuple[int, ...]  # the operator and its operands, as the decoder numbers them
 
@@ -218,7 +219,7 @@ def _first_stop(stepper: _Stepper, paths: list[Path], beam_size: int) -> dict[in
         paths = []
         for problem, options in going_on.items():
             best = max(path.probability for path in [options[0], *finished[problem].values()])
-            paths += _follow(options, stepper.settings.operators, WORTH_FOLLOWING * best, beam_size)
+            paths += _follow(options, stepper.settings.operators, min(WORTH_FOLLOWING, NEAR_THE_BEST * best), beam_size)
         if not paths:
             break
         stepper.advance(paths)
