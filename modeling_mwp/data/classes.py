@@ -1,5 +1,6 @@
 """A class's file: a row for each response of each pupil, marked and then summed up."""
 
+import logging
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -24,9 +25,10 @@ RESPONSE_COLUMNS = (
     *("作答", "回答", "学生答案", "学生作答"),
 )
 WORKING_COLUMNS = ("working", "过程", "解题过程")
-KEY_COLUMNS = (*ANSWER_COLUMNS, "标准答案", "参考答案")
 VERDICT_COLUMNS = ("problem", "response", "correct", "line", "mistake", "expected", "feedback", "error")
 OUTCOMES = {True: "right", False: "wrong", None: "cannot tell"}
+
+logger = logging.getLogger(__name__)
 
 
 def _verdict(row: Row, solution: Solution | None, responses: tuple[str, ...]) -> Verdict:
@@ -35,7 +37,7 @@ def _verdict(row: Row, solution: Solution | None, responses: tuple[str, ...]) ->
     typed = [row.fields[name] for name in dict.fromkeys(columns)]
     response = "\n".join(str(value) for value in typed if value is not None and value != "")
     others = {name: value for name, value in row.fields.items() if name not in columns}
-    key = first_field(replace(row, fields=others), KEY_COLUMNS)
+    key = first_field(replace(row, fields=others), ANSWER_COLUMNS)
     try:
         if solution is None:
             raise MwpError(row.cause)
@@ -62,6 +64,8 @@ def check_rows(
             f"{path}: no column named {responses[0]!r}; beside the problem, the columns found are {list_names(names)}. "
             "Name the one with the pupils' responses with --response-column"
         )
+    if not find_columns(names, ANSWER_COLUMNS):
+        logger.info("%s has no column named 'key', so it is marked by the solver's answers", Path(path).name)
     return _marked(chain(head, rows), responses, solver)
 
 

@@ -19,7 +19,10 @@ from .report import Report, SplitReport
 TOLERANCE = 1e-4  # of benchmarks: absolute or relative, as in value accuracy
 MISSES_ANSWER = "equation misses the answer"
 EQUATION_COLUMNS = ("equation", "expression", "算式")
-ANSWER_COLUMNS = ("answer", "ans", "key", "answer key", "correct answer", "答案", "written")
+ANSWER_COLUMNS = (
+    *("answer", "ans", "key", "answer key", "correct answer", "right answer", "expected answer"),
+    *("答案", "正确答案", "标准答案", "参考答案", "written"),
+)
 
 _DECIMAL_MARK = re.compile(r"\d([.,])(?:\d{1,2}|\d{4,})(?![.,]?\d)|(?<![\d.,])(?:0|\d{4,})([.,])\d")
 

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
+from datetime import time
 from itertools import islice
 from typing import Any, BinaryIO
 
@@ -63,6 +64,10 @@ def _records(sheet: Any) -> Iterator[Record]:
 def _shown(cell: Any) -> str:
     """A number keeps all its digits, and the percent sign and trailing zeros that its format shows."""
     value = cell.value
+    if isinstance(value, time) and not value.second:
+        if "AM/PM" in cell.number_format.upper():
+            return f"{value.hour % 12 or 12}:{value:%M} {'a.m.' if value.hour < 12 else 'p.m.'}"
+        return f"{value.hour}:{value:%M}"
     if isinstance(value, bool) or not isinstance(value, int | float):
         text = "" if value is None else str(value).removesuffix(" 00:00:00" * cell.is_date)
         return re.sub("_x(00[01][0-9A-F])_", lambda match: chr(int(match[1], 16)), text).replace("\r\n", "\n").strip()

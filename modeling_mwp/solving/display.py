@@ -23,7 +23,7 @@ from ..algebra.operators import DAY, OPERATORS
 from ..errors import ProblemError
 from ..forms import IMPLIED_UNITS, Form
 from ..reading.problem import Problem, Quantity
-from ..reading.units import unit_named
+from ..reading.units.names import unit_named, units_named
 from .inflection import plural, singular
 from .labelling.forms import telling
 from .programs import Clocks, clock_of
@@ -114,6 +114,7 @@ class Writer:
             return None
         if words.istitle() and len(words) > 3 and re.search(rf"(?:^|[.?!] ){re.escape(words)}", self.problem.masked):
             words = words.lower()  # it only starts a sentence
+        words = self._converted(self.answer, words) or words
         known, is_chinese = unit_named(words), self.problem.language == "zh" and words[0] >= "\u3400"
         is_symbol = known is not None and known.is_symbol(words)
         if known and not (is_symbol or is_chinese):
@@ -125,6 +126,28 @@ class Writer:
             return _MODIFIERS[form.modifier][2 if is_chinese else not is_symbol].format(words)
         text, sign = self.problem.text, _SIGNS_IF_WRITTEN.get(words)
         return _SIGNS.get(words.lower(), sign if sign and sign in text and not _WEIGHED.search(text) else words)
+
+    def _converted(self, node: Expression, unit: str) -> str | None:
+        """What a term of this sum was converted to, if that measures the same as `unit` and is another."""
+        if isinstance(node, Operation) and node.op in ("+", "-"):
+            return self._converted(node.left, unit) or self._converted(node.right, unit)
+        if not isinstance(node, Operation) or node.op not in ("*", "/"):
+            return None
+        quantities = self.problem.quantities
+        places = [
+            at.index
+            for one in node.operands
+            if isinstance(one, Number) and (at := one.source) and at.kind == "quantity"
+        ]
+        match sorted(places) if node.op == "*" else places:
+            case [amount, known] if amount < len(quantities) <= known:
+                fact = self.problem.facts[known - len(quantities)]
+                before, after = (fact.large, fact.small) if node.op == "*" else (fact.small, fact.large)
+                own, pointed = (set(units_named(word)) for word in (quantities[amount].unit or "", unit))
+                is_alike = {one.dimension for one in pointed} & {one.dimension for one in units_named(after)}
+                if own & set(units_named(before)) and is_alike and not pointed & set(units_named(after)):
+                    return after
+        return None
 
     def _quantities(self, expression: Expression) -> list[Quantity]:
         places = (leaf.source.index for leaf in leaves(expression) if leaf.source and leaf.source.kind == "quantity")

@@ -44,6 +44,7 @@ _ORDERS = {
     **dict.fromkeys(("elapsed", "elapsed12"), ("count the minutes from {1} to {0}", "算出从{1}到{0}经过多少分钟")),
 }
 _OTHER = ("work with {all}", "用{all}计算")
+_TO_ONE_UNIT = ("change {} into {}", "把{}化成{}")
 _KINDS = {
     "+": ("adding", "加法"),
     "-": ("taking away", "减法"),
@@ -63,6 +64,7 @@ _SAYINGS = {
     "whole": ("The whole amount counts as 1.", "把整体看作单位“1”。"),
     "pi": ("Pi is about 3.14.", "圆周率取3.14。"),
     "given": ("The problem needs no working: read it again, slowly.", "这道题不用计算，再仔细读一读。"),
+    "known": ("This needs no working: it is a fact to remember.", "这道题不用计算，是要记住的常识。"),
     "answer": ("So the answer is {}.", "所以答案是{}。"),
     "doubt": ("This may be wrong, so check it against the story.", "这个解法不一定对，请对照题目检查一下。"),
     "start": ("To start, {}.", "可以先{}。"),
@@ -75,6 +77,7 @@ _VERB = re.compile(
     r"\b(?:is|has|was|does|goes|times|more|less|fewer|cost|weigh|hold|take|need|remain|leave|get|make)s?\b"
 )
 _STANDS_FOR_A_NUMBER = re.compile(r"(?i)half|dozen|twice|double|triple|quarter|半")
+_IN_TWO_UNITS = re.compile(r"\d+ ?([^\W\d]+),? ?(?:and )?\d+ ?[^\W\d]+")
 _MEASURE = re.compile("[个只本人名棵张块箱袋辆件支页台朵条根颗盒瓶把头匹次份岁包套双筐桶道题间位]")
 
 
@@ -82,6 +85,7 @@ class _Teller:
     def __init__(self, solution: "Solution", whole: "Solution") -> None:
         self.parts = whole.parts or [whole]
         self.solution, self.is_chinese = solution, detect_language(solution.problem) == "zh"
+        self.is_a_fact = not solution.steps and not any(quantity.used for quantity in solution.quantities)
 
     def say(self, name: str, *words: str) -> str:
         return _SAYINGS[name][self.is_chinese].format(*words).replace("..", ".")
@@ -113,8 +117,10 @@ class _Teller:
             self.is_chinese or len({one.split()[-1] for one in operands}) == 1
         ):
             operands = [
-                re.sub(r"(?<=\d) ?[^\W\d]+$", "", one) for one in operands
+                one if _IN_TWO_UNITS.fullmatch(one) else re.sub(r"(?<=\d) ?[^\W\d]+$", "", one) for one in operands
             ]  # nobody divides children by children
+        if step.op == "*" and step.unit and step.inputs[1][1].kind == "fact" and _IN_TWO_UNITS.fullmatch(operands[0]):
+            return _TO_ONE_UNIT[self.is_chinese].format(operands[0], step.unit)
         if step.op == "^" and step.right in ("2", "1/2", "1/3"):
             named = {"2": ("multiply {0} by itself", "求{0}的平方"), "1/2": _ORDERS["sqrt"], "1/3": _ORDERS["cbrt"]}
             return named[step.right][self.is_chinese].format(*operands)
@@ -129,6 +135,10 @@ class _Teller:
                 text, shown = self.solution.quantities[source.index].text, format_number(Fraction(value))
                 if re.search("%|％|percent|折|成", text) and shown in step.text:
                     yield self.say("share", text, shown)
+                elif both := _IN_TWO_UNITS.fullmatch(text):
+                    exact = Fraction(value)
+                    mixed = f"{int(exact)}{'又' if self.is_chinese else ' '}{exact % 1}" if "/" in shown else shown
+                    yield self.say("share", text, mixed + " " * (not self.is_chinese) + both[1])
                 elif _STANDS_FOR_A_NUMBER.search(text):
                     yield self.say("word", text.lower(), shown)
             elif source.kind == "constant" and value == "157/50":
@@ -148,13 +158,13 @@ class _Teller:
             for index, one in enumerate(quantities)
             if one.value not in used and re.search(r"\d", one.text)
         ]
-        return [self.say("needless", self.listed(unused, "or"))] if unused else []
+        return [self.say("needless", self.listed(unused, "or"))] if unused and not self.is_a_fact else []
 
     def explain(self) -> list[str]:
         solution = self.solution
         if solution.error is not None:
             return [self.say("none", solution.error[0].lower() + solution.error[1:])]
-        sentences = self.opening() + self.needless()
+        sentences = self.opening() + self.needless() + [self.say("known")] * self.is_a_fact
         for index, step in enumerate(solution.steps):
             sentences += [reason for reason in dict.fromkeys(self.reasons(step)) if reason not in sentences]
             place = 0 if not index else 3 if index == len(solution.steps) - 1 else 2 - index % 2
@@ -170,17 +180,17 @@ class _Teller:
         in_words = [
             one.text for one in self.solution.quantities if one.value in exact and not re.search(r"\d", one.text)
         ]
-        numbers = (
-            re.findall(r"\d+(?:[./:]\d+)?", text) for text in (written, re.sub(r"(?<=\d),(?=\d{3})", "", sentence))
-        )
-        return bool(set.intersection(*map(set, numbers))) or any(word in sentence for word in in_words)
+        texts = written, re.sub(r"(?<=\d),(?=\d{3})", "", sentence)
+        hidden, shown = (set(re.findall(r"\d+(?:[./:]\d+)?", text)) for text in texts)
+        has_terms = any(set((part.display or "").split(":")) <= shown for part in self.parts if part.kind == "ratio")
+        return bool(hidden & shown) or has_terms or any(word in sentence for word in in_words)
 
     def hints(self) -> list[str]:
         solution = self.solution
         if solution.error is not None:
             return []
         if not solution.steps:
-            return [*self.opening(), self.say("given")]
+            return [*self.opening(), self.say("known" if self.is_a_fact else "given")]
         used = list(dict.fromkeys(self.amount(index) for index, one in enumerate(solution.quantities) if one.used))
         needed = self.say("needed" if len(used) > 1 else "needed one", self.listed(used)) if used else None
         facts = (source.text or "" for step in solution.steps for _, source in step.inputs if source.kind == "fact")

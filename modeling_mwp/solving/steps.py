@@ -23,6 +23,25 @@ from .display import Writer, Written, with_unit
 from .solution import Step
 
 ROOTS = {Fraction(1, 2): "√{}", Fraction(1, 3): "∛{}"}
+IN_CHINESE = {  # the forms that have words
+    "floordiv": "{} ÷ {}（去尾）",
+    "ceildiv": "{} ÷ {}（进一）",
+    "mod": "{} ÷ {}的余数",
+    "round": "{}精确到{}",
+    "digit": "{}中计数单位是{}的数字",
+    "place": "{}中的{}表示的数",
+    "sum": "{}的和",
+    "mean": "{}的平均数",
+    "median": "{}的中位数",
+    "mode": "{}的众数",
+    "range": "{}的极差",
+    "gcd": "{}的最大公因数",
+    "lcm": "{}的最小公倍数",
+    "next": "{}的下一个数",
+    **dict.fromkeys(("max", "most"), "{}中最大的数"),
+    **dict.fromkeys(("min", "least"), "{}中最小的数"),
+    **dict.fromkeys(("elapsed", "elapsed12"), "从{1}到{0}"),
+}
 _KEEP_THE_UNIT = ("+", "-", "sum", "mean", "median", "mode", "range", "max", "min", "gcd", "lcm", "next")
 
 
@@ -67,10 +86,10 @@ class _Lines:
 
     def _text(self, node: Operation, values: Sequence[Value], result: Value, unit: str | None) -> str:
         row, shown = OPERATORS[node.op], list(map(self.writer.value, node.operands, values))
-        form = row.form
+        form, comma = (IN_CHINESE.get(node.op, row.form), "、") if self.problem.language == "zh" else (row.form, ", ")
         if node.op == "^" and isinstance(node.right, Number) and node.right.source == IMPLIED:
             form = ROOTS.get(node.right.value, form)
-        working = form.format(*map(as_operand, shown)) if row.arity else form.format(", ".join(shown))
+        working = form.format(*map(as_operand, shown)) if row.arity else form.format(comma.join(shown))
         if row.gives == "truth":
             return f"{working}? {self.writer.truth(bool(result))}"
         if row.gives == "ratio":

@@ -21,6 +21,7 @@ _GENERAL = word_set(
     animal pet fruit sweet candy treat coin toy vehicle flower plant buck point mark degree left total is was has does
     goe need get remain cost take make weigh plus les more altogether each thank ye alway guess hi it thi a"""
 )
+_COUNTS_THINGS = set("只人名岁本棵张箱袋辆件支页台朵条根颗盒瓶头次份包套双筐桶")  # 个 and 块 also go with units
 _SMALL_MONEY = re.compile(r"\d ?(p\b|pence|cents|¢)")
 _ASKS_PERCENT = re.compile(r"(?i)(?:what|which|the|an?|to)(?: \w+)? per ?cent|百分之(?:几|多少)|百分数")
 _ASKS_FRACTION = re.compile(
@@ -60,7 +61,9 @@ class Wanted:
             is_endless = (value * 10**6).denominator > 1 and self.amount.places >= 2 and not self.is_rounded
             return is_endless and nearest(value, Fraction(1, 10**self.amount.places)) == wanted  # a rounded key
         least = 2 if is_money or abs(wanted) < 1 else 1
-        if given.places < least or not given.value or re.search(r"(?i)\bexact|精确值", self.problem):
+        if not given.value or re.search(r"(?i)\bexact|精确值", self.problem):
+            return False
+        if 10**given.places * max(1, given.value / value) < 10**least:  # 333p has the places of £3.33
             return False
         return nearest(wanted * given.value / value, Fraction(1, 10**given.places)) == given.value
 
@@ -82,6 +85,8 @@ class Wanted:
 
     def _is_another_thing(self, given: Amount) -> bool:
         """As dogs are, where frogs were asked for. A like word, a general one or the question's own is not."""
+        if self.amount.unit and given.after and given.after[0] in _COUNTS_THINGS:
+            return given.after[0] not in self.question
         if not self.amount.after or not given.after or not re.fullmatch("[a-z]{3,}s", given.after[0]):
             return False
         noun, thing = singular(given.after[0]), singular(self.amount.after[-1])

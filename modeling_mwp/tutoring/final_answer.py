@@ -7,6 +7,7 @@ from fractions import Fraction
 from itertools import permutations
 
 from ..algebra.expression import Operation
+from ..solving.solution import read_value
 from .agreement import NO, RATIO, YES, same_name, same_time, words_of
 from .amounts import Match
 from .expected import Expected
@@ -16,6 +17,10 @@ _MARKED = re.compile(r"(?i)^\W*(?:(?:final |the |my )?ans(?:wer)?\b|答)")
 _A_CHECK = re.compile(r"(?i)^\W*(?:check|to check|检验|验算)|\bcheck\W{0,3}$")
 _SO = re.compile(r"(?i)\b(?:so|makes(?= [$£]?[\d.]+\D*$))\b|所以|[-=]>|→")
 _DENIED = re.compile(r"(?i)(?:\bnot |不是)[$£]?[\d.]+")
+_BOUND = re.compile(
+    r"(?i)(\b(?:(?:less|more|fewer|greater) than|(?<!left )over|under|above|below) "
+    r"|不到|不止|超过|[大小多少]于)[$£]?[\d.]+|[\d.]+多(?!少)"
+)
 _SAYS = re.compile(r"(?i)\b(?:yes|yeah|yep|no|nope|true|false)\b")
 _LESS = re.compile(
     r"(?i)\b(?:less|least|(?:few|small|short|light|slow|cheap|young|low)(?:er|est))\b|(?<!多)少|[短矮轻慢]|小(?=\W*$)|便宜"
@@ -25,12 +30,13 @@ _MORE = re.compile(
 )
 _REASON = re.compile(r"(?i)\b(?:because|since|cos|bc|by \w+ing)\b|因为|(?<=\w) ?\((?=\d[^)]*[-+x×*÷r])")
 _HEDGE = re.compile(r"(?i)\bor\b|或|还是")
+_AND = re.compile(r"(?i)\band\b|[&和]")
 _CLAUSE_END = re.compile(r"(?i)[,.;:] |[，。；(（]|\b(?:and|so|then|but|with)\b|所以")
 _LEFT_OVER = re.compile(r"(?i)left ?over|spare|extra|[剩余]")
 _TIME = re.compile(
     r"(?i)(?:[上中下]午|[早晚]上|凌晨|傍晚)?"
     r"(?:\b(?:half|(?:a )?quarter|\w+(?:[- ]five)?(?: minutes)?) (?:past|to) [a-z\d]+\b(?![:.]\d)"
-    r"|\d{1,2}(?:[:：.]\d\d| ?o.?clock|(?= ?[ap]\.?m))"
+    r"|\d{1,2}(?:[:：.]\d\d| \d\d(?= ?[ap]\.?m)| ?o.?clock|(?= ?[ap]\.?m))"
     r"|[\d一二两三四五六七八九十]+[点时](?:[一三]刻|[\d零一二三四五六七八九十]+分?|半)?"
     r"|\bnoon|\bmidday|\bmidnight)(?: ?[ap]\.?m\b\.?| in the \w+| at night)?"
 )
@@ -53,7 +59,7 @@ def answer_line(lines: Sequence[Line], expected: Expected) -> Line:
     return (marked or stated)[-1]
 
 
-def _is_unfinished(line: Line) -> bool:
+def is_unfinished(line: Line) -> bool:
     """As `4 x 12` is, with no result."""
     trees = [side.tree for statement in line.statements for side in statement.sides]
     is_open = isinstance(trees[-1], Operation) and trees[-1].op != "/" if trees else False
@@ -61,8 +67,9 @@ def _is_unfinished(line: Line) -> bool:
 
 
 def _conclusion(line: Line, expected: Expected) -> Line:
-    """The line without what leads up to its answer, gives a reason for it, or is denied."""
+    """The line without what leads up to its answer, gives a reason for it, is denied, or is only a bound."""
     text = _DENIED.sub("", line.text)
+    text = _BOUND.sub(lambda found: found[0] if found[1] and found[1] in expected.question else "", text)
     for part in (_SO.split(text)[-1], _REASON.split(text)[0], text):
         if part != line.text and ((short := read_line(line.number, part, expected.language)).amounts or part == text):
             return short
@@ -108,7 +115,7 @@ def _number(line: Line, expected: Expected, known: Collection[Fraction]) -> Matc
         return "right" if is_asked and (quotient, rest) == divmod(division[0], division[1]) else "value"
     if not (amounts := stated_amounts(line)):
         return None
-    if _is_unfinished(line):
+    if is_unfinished(line):
         return "value"
     if not _HEDGE.search(line.text):
         amounts = _answering_clause(line, expected)
@@ -124,6 +131,10 @@ def _is_given_earlier(lines: Sequence[Line], last: Line, expected: Expected, giv
     (wanted,), operands = expected.wanted, [one for one in last.amounts if all(one is not said for said in last.said)]
     own = [one for one in operands if one.value not in given]
     if len(own) == 1 and wanted.match(own[0]) == "right" and last.said and last.said[-1].value in given:
+        return True
+    sources = (one for one in lines if one is not last and one.said and wanted.match(one.said[-1]) == "right")
+    is_undone = any(one.value == last.said[-1].value for line in sources for one in line.amounts[:-1] if last.said)
+    if is_undone and any(wanted.match(one) == "right" for one in operands):
         return True
     is_stated = len(lines[0].amounts) == 1 and wanted.match(lines[0].amounts[0]) == "right"
     is_built_on = any(one.value == wanted.amount.value for one in own)
@@ -148,18 +159,22 @@ def _numbers(lines: Sequence[Line], line: Line, expected: Expected, known: Colle
 
 
 def _ratio(line: Line, expected: Expected) -> Match | None:
-    if not (found := RATIO.findall(line.text.replace("比", ":"))):
+    text, names = re.subn(r"(?i)(?<=\d) [a-z]+(?= to \d| ?: ?\d)", "", line.text.replace("比", ":"))
+    if not (found := RATIO.findall(text)):
         return "value" if line.amounts else None
     (first, second), (top, bottom) = (
         map(Fraction, terms) for terms in (found[-1], RATIO.findall(expected.display)[-1])
     )
     if first * bottom != second * top or not (first or second):
-        return "value"
+        return None if names and first * top == second * bottom else "value"  # its terms may be named the other way
     return "form" if first != top and re.search(r"(?i)simpl|lowest|最简|化简", expected.problem) else "right"
 
 
 def _plain_time(time: str) -> str:
-    time = re.sub(r"(?<=\d)\.(?=\d\d)", ":", time.replace("时", "点"))
+    time = re.sub(r"(?<=\d)[. ](?=\d\d)", ":", time.replace("时", "点"))
+    if told := re.match(r"(?i)(\d\d?)(?: minutes)? (?:past|(to)) (\d\d?)\b", time):
+        hour, minute = divmod(60 * int(told[3]) + int(told[1]) * (-1 if told[2] else 1), 60)
+        time = f"{hour or 12}:{minute:02d}{time[told.end() :]}"
     return re.sub(r"(?<=\d)点$", ":00", time)
 
 
@@ -204,16 +219,18 @@ def _name(line: Line, expected: Expected) -> Match | None:
         *words,
         *(word.removesuffix("s") for word in words),
     }
-    is_undone = _HEDGE.search(subject) or _DENIAL.search(subject) or _EQUAL.search(subject)
-    return (
-        "right" if (is_named or same_name(expected.display, subject, expected.problem)) and not is_undone else "value"
-    )
+    if not (is_named or same_name(expected.display, subject, expected.problem)):
+        return None if _DENIAL.search(subject) else "value"
+    listed = [set(words_of(one)) for one in _AND.split(subject)]
+    has_another = len(listed) > len(_AND.split(expected.display)) and all(one and one <= set(story) for one in listed)
+    return "value" if has_another or any(one.search(subject) for one in (_HEDGE, _DENIAL, _EQUAL)) else "right"
 
 
 def compare(lines: Sequence[Line], expected: Expected, given: Collection[Fraction] = ()) -> Match | None:
     """None where no one answer of the expected kind can be found in the response."""
     line = answer_line(lines, expected)
     known = {*given, *(amount.value for one in lines if one is not line for amount in one.amounts)}
+    known |= {Fraction(read_value(step.result)) for step in (expected.worked.steps if expected.worked else ())}
     if len(line.text) > 25 and line.text in expected.problem:  # it is only copied out
         return None
     if expected.kind == "number":

@@ -1,7 +1,7 @@
 """Marking one response to a solved problem."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -14,22 +14,19 @@ from ..reading.units.names import unit_after
 from ..solving.solution import Solution, read_value
 from ..solving.solver import BaseSolver
 from .expected import ROUNDING_OPS, Expected, Expecting
-from .final_answer import answer_line, compare, stated_amounts
+from .final_answer import answer_line, compare, is_unfinished, stated_amounts
 from .mistakes import Reference, in_answer, in_choice, in_working
 from .response import Line, read_response
+from .shares import by_wording, labelled_shares, shares_of
 from .trees import step_trees
 from .verdict import Verdict, feedback
 from .working import Mistake, Working
 
 TOP_K = 5  # answers among which a key picks
-SURE = 0.85  # the least confidence at which an answer that differs is marked wrong
+SURE = 0.9  # the least confidence at which an answer that differs is marked wrong
 LIKELY = 0.5  # and at which the same answer is marked right
-RIVAL = 0.03  # an answer that the solver gives this much is not marked wrong without a key
+RIVAL = 0.01  # an answer that the solver gives this much is not marked wrong without a key
 
-_PART_LABEL = re.compile(
-    r"(?m)(?:^|(?<=[\s,;，；。]))(?:[(（]?[a-h][)）]|[a-h][.:](?= )|[1-9][.)](?= )|[(（][1-9][)）]|[①-⑨])"
-)
-_NEXT_ANSWER = re.compile(r"(?:[;；，、]|[,.] | and |(?<=\d) ?(?i:r|remainder) ?(?=\d)|…+)(?=.*\w)")
 _A_COUNT = re.compile(" on |有")  # a fact about legs or sides, and no conversion
 
 
@@ -68,8 +65,11 @@ def _mistake(solution: Solution, lines: list[Line], working: Working, match: str
     if expected.kind in ("truth", "name") or not (amounts := stated_amounts(last)):
         return in_choice(working, _reference(solution, expected))
     answer = float(([one for one in amounts if one.value not in working.given] or amounts)[-1].value)
+    if expected.kind == "ratio" and all(len(one.sides) < 2 for line in lines for one in line.statements):
+        return None  # its colon is no step
     if working.results:
-        return in_working(working, answer, last.number, _reference(solution, expected))
+        stated = None if is_unfinished(last) else answer
+        return in_working(working, stated, last.number, _reference(solution, expected))
     kind = (
         in_answer(answer, _reference(solution, expected)) if expected.kind == "number" and len(amounts) == 1 else None
     )
@@ -108,28 +108,22 @@ def _mark_question(solution: Solution, response: str, key: object, language: Lan
     return Verdict(False, feedback("form" if match == "form" else kind or "wrong", language, line), shown, line, kind)
 
 
-def _shares(text: str, count: int) -> list[str] | None:
-    """A text's answer to each of several questions. Each keeps the line breaks before it, and so its lines' numbers."""
-    labelled = [found.span() for found in _PART_LABEL.finditer(text)]
-    lines = [(found.start(), found.start()) for found in re.finditer(r"\S.*", text)]
-    last = lines[-1][0] if lines else 0
-    listed = [(last, last), *(found.span() for found in _NEXT_ANSWER.finditer(text, last))]
-    if (cuts := next((one for one in (labelled, lines, listed) if len(one) == count), None)) is None:
-        return None
-    ends = [start for start, _ in cuts[1:]] + [len(text)]
-    return ["\n" * text.count("\n", 0, start) + text[start:end] for (_, start), end in zip(cuts, ends, strict=True)]
-
-
 def _mark_parts(solution: Solution, response: str, key: object, language: Language) -> Verdict:
     count = len(solution.parts)
-    keys = [None] * count if key is None else key if isinstance(key, list | tuple) else _shares(str(key), count)
+    keys = [None] * count if key is None else key if isinstance(key, list | tuple) else shares_of(str(key), count)
     if keys is None:  # one key, which is the last question's, as the record's own answer is
-        return _mark_question(solution.parts[-1], (_shares(response, count) or [response])[-1], key, language)
+        return _mark_question(solution.parts[-1], (shares_of(response, count) or [response])[-1], key, language)
     if len(keys) != count:
         raise MwpError(f"the problem asks {count} questions, and there are {len(keys)} keys")
-    if (shares := _shares(response, count) if response.strip() else [""] * count) is None:
+    if (shares := shares_of(response, count) if response.strip() else [""] * count) is None:
         return Verdict(None, feedback("unlabelled", language))
-    parts = [_mark_question(*own, language) for own in zip(solution.parts, shares, keys, strict=True)]
+
+    def marked(order: Sequence[str]) -> list[Verdict]:
+        return [_mark_question(*own, language) for own in zip(solution.parts, order, keys, strict=True)]
+
+    parts = marked(shares)
+    if not any(part.correct for part in parts) and not labelled_shares(response, count):
+        parts = marked(by_wording(shares, [part.question or "" for part in solution.parts]))
     worst = min(parts, key=lambda part: ([False, None, True].index(part.correct), part.mistake is None))
     expected = "; ".join(part.expected or "" for part in parts) if all(part.expected for part in parts) else None
     return replace(worst, expected=expected, parts=parts)

@@ -179,7 +179,7 @@ class _Search:
 
 
 def in_working(working: Working, answer: float | None, last_line: int, reference: Reference) -> Mistake | None:
-    """The first mistake of a working whose `answer`, on `last_line`, is wrong."""
+    """The first mistake of a working whose `answer`, on `last_line`, is wrong or not worked out."""
     slip = next(iter(working.faults), None)
     stated = [node for value, node in working.results.items() if answer is not None and math.isclose(value, answer)]
     root = stated[-1] if stated else max(working.results.values())
@@ -188,7 +188,7 @@ def in_working(working: Working, answer: float | None, last_line: int, reference
         is_scaled = answer and any(
             _among(answer * scale, reference.answers) for scale in (100, 1 / 100, *reference.factors)
         )
-        return slip or Mistake(last_line, "unit" if is_scaled else "slip")
+        return slip or Mistake(last_line, "stopped early" if answer is None else "unit" if is_scaled else "slip")
     found = search.first_mistake(last_line)
     if found is None and slip is None:
         lines = (

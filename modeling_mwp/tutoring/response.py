@@ -25,6 +25,8 @@ _LABEL = re.compile(
     r"|\(?[a-h]\)|[①-⑳•]|[-*]\s(?=.*=))"
 )
 _SPELLINGS = [
+    (r"\$(?=\S)([^$]*?\S)\$(?!\d)", r"\1"),  # as in TeX
+    (r"/ ?0(?![\d.])", " ÷ 0"),  # which is no fraction
     (r"(?<![a-z])(mm|cm|dm|km|m|ft|in|yd) ?\^?2(?![\d.]\d|\d)", r"\1²"),
     (r"(?<![a-z])(mm|cm|dm|km|m|ft|in|yd) ?\^?3(?![\d.]\d|\d)", r"\1³"),
     (r"\b(mm|cm|km|m|met[er]{2}s|centimet[er]{2}s|feet|ft|inches|yards) squared\b", r"square \1"),

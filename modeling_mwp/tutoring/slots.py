@@ -31,6 +31,12 @@ _KNOWN_COUNT = re.compile(
 )
 _BEFORE_A_NAME = re.compile(r"(?i)(?:grade|class|year|room|number|no\.|nearest|面值|π\s*[=取≈]|pi\s*(?:=|is|as))\s*$")
 _NAMED = re.compile(r"\b(?:[A-Za-z]+, )+[A-Za-z]+,? and [A-Za-z]+|(?:[^\W\d]{1,4}、)+[^\W\d]{1,4}?(?:和|(?=[\W\d]))")
+_SPAN_OF_DATES = re.compile(  # which a count of days or months must go on agreeing with
+    r"(?:day|January|February|March|April|May|June|July|August|ber)(?: \d+\w*)? ?(?:to|through|until|till|[-–]) ?"
+    r"(?:\w+day|Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)|(?:周|星期)[一二三四五六日][到至]|[\d一二三四五六七八九十][月日]份?[到至]"
+)
+_DATES = re.compile(r"[ -]?(?:(?:\w+ )?(?:day|night|month)s|天|个月)")
+_A_TEAM = re.compile(r"(?i)(?:ball|soccer|cricket|hockey|rugby) (?:team|side)s?\b[^.?]*$")
 _CLAUSE_END = re.compile(r"[.?!。？；，,]")
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen "
@@ -188,6 +194,10 @@ def _is_fixed(quantity: Quantity, problem: Problem) -> bool:
     if 1900 <= value <= 2100 and quantity.text.isdecimal() and not re.match(r" [a-z]+s\b|[^\x00-\x7f年，。]", after):
         return True
     if _is_a_conversion(quantity, _CLAUSE_END.split(before)[-1]):
+        return True
+    if (_DATES.match(after) and _SPAN_OF_DATES.search(problem.text)) or (
+        after.startswith(" players") and _A_TEAM.search(before)
+    ):
         return True
     is_known = abs(value) in (0, 1, PI, Fraction(22, 7)) or quantity.irrational
     return bool(is_known or _KNOWN_COUNT.match(after) or _BEFORE_A_NAME.search(before[-12:]))

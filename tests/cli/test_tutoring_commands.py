@@ -83,3 +83,10 @@ def test_practice_on_a_file_goes_on_past_a_problem_that_it_refuses(tmp_path):
     result = run("practice", "--input", tmp_path / "in.jsonl", "--count", 2, "--format", "jsonl")
     assert [json.loads(line)["input"] for line in result.stdout.splitlines()] == [{"original": JARS}] * 2
     assert (result.exit_code, result.stderr[:19]) == (1, "line 1: no practice")
+
+
+@pytest.mark.parametrize(("header", "correct"), [("正确答案", True), ("备注", False)])
+def test_a_class_is_marked_by_its_key_or_told_that_it_has_none(tmp_path, header, correct):
+    (tmp_path / "class.csv").write_text(f"题目,学生答案,{header}\n3 + 4,8,8\n", encoding="utf-8")
+    result = run("check", "--input", str(tmp_path / "class.csv"), "--format", "jsonl")
+    assert (json.loads(result.stdout)["correct"], "no column named 'key'" in result.stderr) == (correct, not correct)

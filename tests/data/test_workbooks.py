@@ -42,6 +42,12 @@ def write(path, *records):
     return path
 
 
+def test_a_time_of_day_reads_as_it_was_typed(read):
+    made = book(Data=[["problem", "key", "response"], [A, datetime.time(20, 35), datetime.time(8, 5)]])
+    made["Data"]["C2"].number_format = "h:mm AM/PM"
+    assert read(made)[0].fields == {"key": "20:35", "response": "8:05 a.m."}
+
+
 def test_the_table_is_found_under_titles_and_after_notes(read):
     rows = [["Week 3"], [], [None, "No", "题目", "答案"], [None, 1, ZH, 3.5], [], [None, 2, A, "11"]]
     assert read(book(Notes=[["Made for class 4"]], Data=rows)) == [

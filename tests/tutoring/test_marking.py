@@ -58,7 +58,7 @@ RIGHT = {
         22,
     ],
     "cakes": ["3 1/2", "7/2", "3.5", "3½ cakes", "2 3/2 = 3 1/2", "three and a half"],
-    "pens": ["195p", "£1.95", "1.95", "1 pound 95"],
+    "pens": ["195p", "£1.95", "1.95", "1 pound 95", "$1.95$"],
     "groups": ["8 r 5", "8R5", "8 remainder 5", "53 ÷ 6 = 8 r 5", "8 each and 5 left over"],
     "buses": [
         "9",
@@ -70,10 +70,10 @@ RIGHT = {
     ],
     "film": ["1 h 30 min", "1 h 30", "90 mins", "1.5 hours", "an hour and a half"],
     "plank": ["41 in", "3 feet 5 inches", "4 feet = 48 inches\n48 - 7 = 41"],
-    "rope": ["10/3", "3.33", "3.3 m", "3.333", "3 1/3 metres"],
+    "rope": ["10/3", "3.33", "3.3 m", "3.333", "3 1/3 metres", "333 cm"],
     "score": ["75%", "75", "15/20 = 0.75 = 75%"],
-    "match": ["12:55", "12.55pm", "five to one"],
-    "choir": ["2:5", "2 to 5", "10:25"],
+    "match": ["12:55", "12.55pm", "five to one", "5 to 1", "5 minutes to 1", "12 55 pm"],
+    "choir": ["2:5", "2 to 5", "10:25", "2 tenors to 5 altos"],
     "laps": ["omar", "Omar ran more than Nia.", "15 > 12, Omar"],
     "enough": ["no", "No.\nThe toys cost $15", "3 x 5 = 15\nNo, it isn't."],
     "number": ["x = 15", "5x - 12 = 63\n5x = 75\nx = 15", "63 + 12 = 75\n75 / 5 = 15"],
@@ -93,6 +93,9 @@ RIGHT = {
         "Answer: 4 x 12 = 48\n48 + 15 = 63",
         "48 and 15 makes 63",
         "63 not 61",
+        "4 x 12 = 48\n48 + 15 = 63\n63 - 15 = 48",
+        "$4 \\times 12 = 48$\n$48 + 15 = 63$",
+        "She has 63 eggs with the 48.",
     ],
     "青蛙": ["答：还剩22只。", "二十二", "22个", "30-8=22（只）"],
     "钢笔": ["50-4×8\n=50-32\n=18（元）\n答：应找回18元。", "180角"],
@@ -115,11 +118,12 @@ WRONG = {
         "Nia or Omar",
         "Nia ran more, Omar ran less",
         "It isn't Omar",
+        "Nia and Omar",
         "Nia and Omar ran the same",
     ],
     "enough": ["Yes"],
     "青蛙": ["答：还剩38只。", "22千克"],
-    "钢笔": ["18角"],
+    "钢笔": ["18角", "18支", "18人"],
 }
 
 
@@ -146,6 +150,8 @@ def test_an_answer_in_any_ordinary_form_is_marked(name, response, correct, has_k
         ("eggs", "4 x 10 = 40\n4 x 2 = 8\n40 + 8 = 48\n48 - 15 = 33", 4, "wrong operation"),
         ("eggs", "4 x 12 = 48\n48 + 9 = 57\n57 + 15 = 72", 2, "needless number"),
         ("eggs", "4 x 12 = 48\nShe has 48 eggs.", 2, "stopped early"),
+        ("eggs", "4 x 12 + 15", 1, "stopped early"),
+        ("choir", "5:2", None, None),
         ("eggs", "48", None, "stopped early"),
         ("eggs", "33", None, "wrong operation"),
         ("plank", "7 - 4 = 3", 1, "unit"),
@@ -163,7 +169,14 @@ def test_the_first_wrong_line_is_named_with_its_kind(name, response, line, mista
 
 @pytest.mark.parametrize(
     ("name", "response"),
-    [("laps", "Omar ran fewer laps"), ("enough", "Li needs more"), ("eggs", "not 63"), ("frogs", PROBLEMS["frogs"][0])],
+    [
+        *(("laps", one) for one in ("Omar ran fewer laps", "Not Nia")),
+        *(("eggs", one) for one in ("not 63", "less than 63", "over 63")),
+        *(("青蛙", one) for one in ("不到22只", "大于22", "22多")),
+        ("enough", "Li needs more"),
+        ("choir", "5 altos to 2 tenors"),
+        ("frogs", PROBLEMS["frogs"][0]),
+    ],
 )
 def test_a_response_that_gives_no_one_answer_is_left_to_the_teacher(name, response):
     assert mark(solved(name), response, PROBLEMS[name][2]).correct is None
@@ -215,6 +228,25 @@ def test_each_of_several_questions_is_marked():
         False,
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("response", "marks"),
+    [
+        ("b) 7 a) 17", [True, True]),
+        ("(2) 7\n(1) 17", [True, True]),
+        ("b) 17 a) 7", [False, False]),
+        ("b) 7", [False, True]),
+        ("Ada has 7 more and they have 17 in all.", [True, True]),
+    ],
+)
+def test_labels_or_words_say_which_question_is_answered(response, marks):
+    problem = "Ada has 12 pens and Ben has 5. (a) How many have they in all? (b) How many more has Ada?"
+    assert [part.correct for part in check(problem, response, "17; 7", "small").parts] == marks
+
+
+def test_a_division_by_zero_gets_a_verdict():
+    assert mark(solved("eggs"), "48/0=5", 63).correct is False
 
 
 @pytest.mark.parametrize(("response", "correct", "words"), [(" \n", False, "No answer"), ("dunno", None, "no answer")])

@@ -19,11 +19,11 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     status: {"model": bodies.Refusal, "description": description}
     for status, description in {
         400: "The body is not in UTF-8.",
-        413: f"The body is over {MAX_BODY:,} bytes.",
         422: "The body does not fit the schema.",
         503: "The queue is full. Try again after a second.",
     }.items()
 }
+_REFUSALS[413] = {"description": f"The body is over {MAX_BODY:,} bytes.", "content": {"text/plain": {}}}
 
 
 def _reply(value: object, status: int = 200, **headers: str) -> Reply:
