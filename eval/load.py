@@ -35,6 +35,8 @@ def main(model: str | None, clients: int, seconds: int, requests: int) -> None:
     with reporting(), tempfile.TemporaryDirectory() as scratch, serving(model) as server:
         rows = load_corpus_with_report(TRAIN / "corpus/curriculum/validation")[0]
         texts, bodies, rng, sent = list(rows["problem"]), Path(scratch, "bodies.jsonl"), random.Random(0), 0
+        server.post("/solve", {"problems": texts[:: len(texts) // 200]})  # so that every graph has been started
+        solve(texts[:: len(texts) // 200], model)
         click.echo("| Requests | Failed | A second | Of the batched rate | Median ms | 99th percentile | MB |")
         click.echo("|--:" * 7 + "|")
         while sent < requests:

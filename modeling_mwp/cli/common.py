@@ -58,9 +58,11 @@ def check_apart(option: str, path: str | None, output: str | None) -> None:
 
 def listening(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:  # the second for a name that cannot be encoded
         raise MwpError(f"port {port} cannot be used on {host} ({error}); choose another with --port") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply's body waits 40 ms behind its headers
+    return listener
 
 
 def stop_cleanly() -> None:

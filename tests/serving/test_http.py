@@ -2,6 +2,7 @@ import asyncio
 import json
 import re
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -11,6 +12,7 @@ from dataclasses import replace
 import pytest
 
 from modeling_mwp import check, practice, solve
+from modeling_mwp.cli.common import LOOPBACK, listening
 from modeling_mwp.loading import load_checkpoint
 from modeling_mwp.serving.http import batching
 from modeling_mwp.serving.http.batching import Batcher, Busy
@@ -82,6 +84,11 @@ def test_the_description_has_the_records_fields(client):
     schemas = client.get("/openapi.json").json()["components"]["schemas"]
     assert schemas["Solved"]["properties"].keys() == solve(JARS, "small").to_dict(explain=True).keys()
     assert schemas["Verdict"]["properties"].keys() == check(JARS, "21", model="small").to_dict().keys()
+
+
+def test_a_connection_holds_no_reply_back():
+    with listening(LOOPBACK, 0) as server, socket.create_connection(server.getsockname()), server.accept()[0] as taken:
+        assert taken.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_sigterm_lets_the_work_in_hand_finish():
