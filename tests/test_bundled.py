@@ -10,6 +10,7 @@ import pytest
 from transformers import AutoModel, AutoProcessor, pipeline
 
 from modeling_mwp import solve
+from modeling_mwp.reading.language import detect_language
 from modeling_mwp.solving.locating import BUNDLED, BUNDLED_MODELS
 
 ROOT = Path(__file__).parent.parent
@@ -47,7 +48,7 @@ def test_its_answers_have_their_form(model, reference):
 
 def test_each_language_gets_its_most_accurate_model_in_solve_and_the_pipeline():
     english, *_, chinese = PROBLEMS
-    expected = [solve(english, "large-en").to_dict(), solve(chinese, "small").to_dict()]
+    expected = [solve(english, "large-en").to_dict(), solve(chinese, "large-zh").to_dict()]
     default = pipeline("math-word-problem")
     assert [one.to_dict() for one in solve([english, chinese])] == default([english, chinese]) == expected
     assert default(english, model="small") == solve(english, "small").to_dict() != expected[0]
@@ -65,8 +66,10 @@ def test_the_weights_fit_a_git_host_and_their_budget():
 @pytest.mark.parametrize("model", BUNDLED_MODELS)
 def test_it_takes_a_list_of_64_numbers(model):
     numbers = [(7 * index) % 97 + 3 for index in range(64)]
-    listed = f"The scores are {', '.join(map(str, numbers))}."
-    total, spread = solve([f"{listed} What is their total?", f"{listed} What is the range of the scores?"], model)
+    texts = ["The scores are {}. What is their total?", "The scores are {}. What is the range of the scores?"]
+    if model == "large-zh":
+        texts = ["同学们的成绩分别是{}。总分是多少？", "同学们的成绩分别是{}。这组数据的极差是多少？"]
+    total, spread = solve([text.format(", ".join(map(str, numbers))) for text in texts], model)
     assert (total.answer, spread.answer) == (sum(numbers), max(numbers) - min(numbers))
 
 
@@ -94,7 +97,7 @@ def test_it_solves_with_no_download(model, reference):
 @pytest.mark.parametrize("folder", BUNDLED_MODELS.values(), ids=BUNDLED_MODELS)
 def test_the_auto_classes_load_it_with_no_flag(folder):
     model, processor = AutoModel.from_pretrained(folder), AutoProcessor.from_pretrained(folder)
-    known = {text: answer for text, answer in PROBLEMS.items() if text.isascii() or "zh" in processor.languages}
+    known = {text: answer for text, answer in PROBLEMS.items() if detect_language(text) in processor.languages}
     batch = processor(list(known), return_tensors="pt")
     assert [one.answer for one in processor.decode(model.generate(**batch), batch)] == list(known.values())
     assert model.config.units and processor.question == "asking"  # as a text is read before its model is chosen
@@ -123,7 +126,7 @@ def test_the_readme_shows_its_real_output():
 def test_the_docs_give_the_accuracy_in_its_result_files(name):
     training = json.loads((BUNDLED_MODELS[name] / "training.json").read_text())
     paths = list(ROOT.glob(f"eval/results/*/{training['recipe']}-seed{training['seed']}.json"))
-    assert "svamp" in [path.parent.name for path in paths]
+    assert {"svamp", "math23k"} & {path.parent.name for path in paths}
     rows = (ROOT / "docs/evaluation.md").read_text(encoding="utf-8").lower().splitlines()
     for result in (json.loads(path.read_text()) for path in paths):
         assert result["validation_accuracy"] == training["validation_accuracy"]

@@ -13,7 +13,10 @@ from ..settings import MODEL_TYPE, check_format
 from ..telemetry import silence_the_hub
 
 BUNDLED = Path(__file__).parents[1] / "pretrained"
-BUNDLED_MODELS = {"small": BUNDLED, "large-en": BUNDLED.with_name("pretrained-en")}
+BUNDLED_MODELS = {
+    "small": BUNDLED,
+    **{f"large-{code}": BUNDLED.with_name(f"pretrained-{code}") for code in ("en", "zh")},
+}
 DEFAULT_NAME = os.path.join(BUNDLED, "")  # noqa: PTH118  # by this spelling a pipeline knows that no model was named
 WEIGHTS_NAME = "model.safetensors"
 INDEX_NAME = f"{WEIGHTS_NAME}.index.json"

@@ -18,6 +18,7 @@ from .numbers import Numbers, Values
 from .slots import PI, Slot, slot_of
 from .trees import step_trees
 
+LEAST_CONFIDENCE = 0.75  # a little over the doubtful, since one wrong solution spoils a whole sheet
 POOL = 8  # sets of numbers that are drawn for each problem wanted; those that differ most from the original come first
 MOST_SOLVED = 5  # likewise, the most that the model is asked to confirm
 
@@ -42,9 +43,9 @@ def _refuse_if_unsure(solution: Solution) -> None:
     for part in solution.parts or [solution]:
         if part.error is not None:
             raise MwpError(f"no practice can be made from a problem that has no answer: {part.error}")
-        if part.doubtful:
-            confidence = format_confidence(part.confidence)
-            raise MwpError(f"no practice is made from a doubtful solution, and the confidence is {confidence}")
+        if (part.confidence or 0) < LEAST_CONFIDENCE:
+            found, least = map(format_confidence, (part.confidence, LEAST_CONFIDENCE))
+            raise MwpError(f"the solution is too doubtful for practice: its confidence is {found}, under {least}")
 
 
 class _Variants:

@@ -1,5 +1,5 @@
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import pytest
@@ -107,3 +107,12 @@ def test_equations_keep_whole_solutions():
 def test_it_refuses_with_the_cause(text, options, cause):
     with pytest.raises(MwpError, match=cause):
         practice(text, model="small", **options)
+
+
+def test_a_solution_that_is_barely_past_doubt_gives_no_practice():
+    class Unsure(Oracle):
+        def solve(self, texts):
+            return [replace(one, confidence=0.72) for one in super().solve(texts)]
+
+    with pytest.raises(MwpError, match="confidence is 72%, under 75%"):
+        make_practice(Unsure("{0}+{1}-{2}"), JARS, 3, 0)
