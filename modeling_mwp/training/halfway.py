@@ -24,6 +24,6 @@ class Halfway:
 
 
 def is_clearly_worse(right: Sequence[bool], others: Sequence[bool]) -> bool:
-    """By more than a standard error, on the same problems."""
+    """By more than two standard errors, on the same problems."""
     lost = [other - own for own, other in zip(right, others, strict=True) if own != other]
-    return sum(lost) > math.sqrt(len(lost))
+    return sum(lost) > 2 * math.sqrt(len(lost))

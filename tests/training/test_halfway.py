@@ -15,7 +15,7 @@ def test_the_weights_go_halfway_back_and_return():
 
 
 @pytest.mark.parametrize(
-    ("lost", "won", "worse"), [(0, 0, False), (1, 0, False), (2, 0, True), (5, 3, False), (8, 3, True), (0, 9, False)]
+    ("lost", "won", "worse"), [(0, 0, False), (4, 0, False), (5, 0, True), (8, 3, False), (12, 3, True), (0, 9, False)]
 )
 def test_only_a_loss_beyond_chance_counts(lost, won, worse):
     marks = [False] * lost + [True] * won
