@@ -86,7 +86,7 @@ def practised(item: Item, model: str | None) -> bool:
 
 
 def through_command(feature: Feature, model: str | None, scratch: Path) -> float:
-    """Without the start, which a file of one item shows."""
+    """For each item, with its share of the start."""
     arguments = ["solve", "--explain"] if feature.task == "explain" else [feature.task]
     arguments += ["--input", str(source := scratch / "items.jsonl"), "--output", str(scratch / "records.jsonl")]
 
@@ -95,8 +95,7 @@ def through_command(feature: Feature, model: str | None, scratch: Path) -> float
         if (done := subprocess.run(command(model, *arguments), capture_output=True, text=True)).returncode > 1:
             raise MwpError(done.stderr)
 
-    one, every = milliseconds(run, [feature.items[:1], feature.items])
-    return (every - one) / (len(feature.items) - 1)
+    return milliseconds(run, [feature.items])[0] / len(feature.items)
 
 
 @cache
