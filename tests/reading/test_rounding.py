@@ -84,7 +84,7 @@ def test_rounding_that_the_story_tells_of_is_no_instruction(text):
         (f"{STORY}? Round to the nearest cent.", 3.33, "(10/3) to the nearest 0.01 = $3.33"),
         ("4 people share 10 kg equally. How much does each get, to the nearest kg?", 3, "2.5 to the nearest 1 = 3 kg"),
         ("Tom got 2 of 3 questions right. What percent is that, to the nearest percent?", 67, "to the nearest 1 = 67"),
-        ("种了30棵树，成活了20棵，成活率是百分之几？（百分号前保留一位小数）", 0.667, "to the nearest 0.001 = 0.667"),
+        ("种了30棵树，成活了20棵，成活率是百分之几？（百分号前保留一位小数）", 0.667, "精确到0.001 = 0.667"),
     ],
 )
 def test_rounding_is_the_last_step_shown(text, answer, last):
