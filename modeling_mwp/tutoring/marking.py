@@ -123,7 +123,8 @@ def _mark_parts(solution: Solution, response: str, key: object, language: Langua
 
     parts = marked(shares)
     if not any(part.correct for part in parts) and not labelled_shares(response, count):
-        parts = marked(by_wording(shares, [part.question or "" for part in solution.parts]))
+        order = list(by_wording(shares, [part.question or "" for part in solution.parts]))
+        parts = parts if order == shares else marked(order)
     worst = min(parts, key=lambda part: ([False, None, True].index(part.correct), part.mistake is None))
     expected = "; ".join(part.expected or "" for part in parts) if all(part.expected for part in parts) else None
     return replace(worst, expected=expected, parts=parts)

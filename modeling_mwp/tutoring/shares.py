@@ -48,9 +48,9 @@ def shares_of(text: str, count: int) -> list[str] | None:
 
 def by_wording(shares: Sequence[str], questions: Sequence[str]) -> Sequence[str]:
     """In the order in which they take up most of the questions' words; of equal orders, as they stand."""
+    words = {text: set(filter(str.isalpha, words_of(text))) for text in (*shares, *questions)}
 
     def likeness(order: Sequence[str]) -> int:
-        pairs = zip(order, questions, strict=True)
-        return sum(word in words_of(asked) for share, asked in pairs for word in set(words_of(share)) if word.isalpha())
+        return sum(len(words[share] & words[asked]) for share, asked in zip(order, questions, strict=True))
 
     return max(permutations(shares), key=likeness) if len(shares) <= MOST_REORDERED else shares
